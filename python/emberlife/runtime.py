@@ -45,8 +45,9 @@ def configure(
 ) -> None:
     """Chooses how later calls do their work. Results do not depend on it.
 
-    `engine` is "auto", "gpu", "cpu", "hash" or "reference". At first `threads` is one for each
-    core that the process may use, and `memory`, the bytes that one world may take, is 4 GiB.
+    `engine` is "auto", "gpu", "cpu", "hash", "stream" or "reference". At first `threads` is one
+    for each core that the process may use, and `memory`, the bytes that one world may take, is
+    4 GiB. Each call also frees what HashLife has kept from the last pattern that it advanced.
     """
     global _settings, _runtime
     settings = replace(

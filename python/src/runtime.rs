@@ -55,9 +55,10 @@ impl Runtime {
             "gpu" => Engine::Gpu,
             "cpu" => Engine::Cpu,
             "hash" => Engine::Hash,
+            "stream" => Engine::Stream,
             "reference" => Engine::Reference,
             _ => {
-                let known = "auto, gpu, cpu, hash and reference";
+                let known = "auto, gpu, cpu, hash, stream and reference";
                 return Err(InputError::new_err(format!("{engine:?} is not among {known}")));
             }
         };

@@ -1,12 +1,14 @@
 //! What a program can do with a [`Runtime`]: make worlds, advance them and study them.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use emberlife_analysis::census::{Census, census};
 use emberlife_analysis::identify::{Identity, identify};
 use emberlife_analysis::search::{Haul, Searched, search};
 use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::Blocking;
 use emberlife_base::progress::Progress;
-use emberlife_engine::{Ages, EngineChoice};
+use emberlife_engine::{Ages, EngineChoice, Learnt};
 
 use super::{Pattern, Soups, Universe};
 use crate::device::{Gpu, LazyGpu};
@@ -24,50 +26,67 @@ use crate::gpu::OnGpu;
 /// # Ok::<(), emberlife::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Runtime(pub(crate) emberlife_engine::Runtime);
+pub struct Runtime(pub(crate) emberlife_engine::Runtime, Arc<Mutex<Option<Learnt>>>);
+
+#[doc(hidden)]
+impl From<emberlife_engine::Runtime> for Runtime {
+    fn from(runtime: emberlife_engine::Runtime) -> Self {
+        Self(runtime, Arc::default())
+    }
+}
 
 impl Runtime {
     /// With the best adapter, every core, 4 GiB for each world, and no ages.
     pub fn new(engine: EngineChoice) -> Self {
         TuningFile::install();
-        Self(emberlife_engine::Runtime::without_gpu(engine, Ages::Off).with_gpu(LazyGpu::default()))
+        Self::from(
+            emberlife_engine::Runtime::without_gpu(engine, Ages::Off).with_gpu(LazyGpu::default()),
+        )
     }
 
     /// Opens the adapter whose name contains `name`, in place of the best.
     pub fn with_adapter(self, name: &str) -> Result<Self> {
-        Ok(Self(self.0.with_gpu(Gpu::headless(Some(name))?)))
+        Ok(Self::from(self.0.with_gpu(Gpu::headless(Some(name))?)))
     }
 
     /// Sets the bytes that each world may take.
     pub fn with_budget(self, bytes: u64) -> Self {
-        Self(self.0.with_budget(bytes))
+        Self::from(self.0.with_budget(bytes))
     }
 
     /// Has its worlds keep each cell's age, so that pictures show it.
     pub fn with_ages(self) -> Self {
-        Self(self.0.with_ages())
+        Self::from(self.0.with_ages())
     }
 
     /// Uses `count` threads, and at least one, in place of one for each core. Results do not depend
     /// on it.
     pub fn with_threads(self, count: usize) -> Self {
-        Self(self.0.with_threads(count))
+        Self::from(self.0.with_threads(count))
     }
 
     /// Has `progress` follow the calls that are made on it, which fail with
     /// [`Error::Interrupted`] if that is cancelled.
     pub fn with_progress(self, progress: Progress) -> Self {
-        Self(self.0.with_progress(progress))
+        Self(self.0.with_progress(progress), self.1)
     }
 
     /// Keeps to the processor, and never opens an adapter.
     pub fn without_adapter(self) -> Self {
-        Self(self.0.without_adapter())
+        Self::from(self.0.without_adapter())
     }
 
     /// The pattern so many generations on.
+    ///
+    /// The runtime keeps what HashLife has learnt for the next call, within the memory budget. A large
+    /// pattern therefore gets quicker as it is advanced again and again.
     pub fn advance(&self, pattern: &Pattern, generations: u64) -> Result<Pattern> {
-        self.0.advance(&pattern.0, generations).map(Pattern)
+        // The lock is not held during the work, so that other threads can make calls of their own.
+        let kept = || self.1.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut learnt = kept().take();
+        let later = self.0.advance_after(&mut learnt, &pattern.0, generations);
+        *kept() = learnt;
+        later.map(Pattern)
     }
 
     /// Advances many worlds in place. They lie one after another in `states`. Each is the inclusive

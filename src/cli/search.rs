@@ -10,7 +10,7 @@ use emberlife_analysis::search::{
 };
 use emberlife_base::count::parse_count;
 use emberlife_base::error::{Error, Result};
-use emberlife_engine::{Change, EngineChoice, Runtime};
+use emberlife_engine::{Change, Runtime};
 use emberlife_formats::{AtomicFile, FilesRead};
 use emberlife_life::{Pattern, Symmetry};
 
@@ -169,7 +169,7 @@ impl Args {
         };
         let start = recipe.start(loaded.pattern, loaded.is_matrix, &mut loaded.warnings)?;
         console::warn_all(loaded.warnings);
-        if self.machine.engine == EngineChoice::Hash && !start.spec.grid.is_plane() {
+        if self.machine.engine.is_tree() && !start.spec.grid.is_plane() {
             return Err(Error::invalid("--engine hash runs only on the unbounded plane"));
         }
         let mut overlay =

@@ -49,6 +49,7 @@ fn verify(
     let subject = match runtime.choice {
         EngineChoice::Cpu => "the CPU engine".into(),
         EngineChoice::Hash => "HashLife".into(),
+        EngineChoice::Stream => "StreamLife".into(),
         _ => {
             let advise = |error| format!("{error}, or check the CPU alone with --engine cpu");
             runtime.open_gpu().map_err(|error| Error::Unavailable(advise(error)))?.name()
@@ -122,9 +123,9 @@ pub fn execute(world: &WorldArgs, generations: Option<u64>) -> Result<u8> {
             "--verify compares engines with the reference, so it cannot take --engine reference",
         ));
     }
-    if world.machine.engine == EngineChoice::Hash && !world.is_given() {
+    if world.machine.engine.is_tree() && !world.is_given() {
         return Err(Error::invalid(
-            "the suite has worlds that HashLife cannot run, so --engine hash needs a pattern",
+            "the suite has worlds that HashLife cannot run, so --engine hash or stream needs a pattern",
         ));
     }
     world.warn_of_idle_options(Drawing::Nothing);

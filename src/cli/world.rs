@@ -20,11 +20,12 @@ use crate::history::Timeline;
 use crate::render::Palette;
 
 /// The values of `--engine`.
-const ENGINES: [(&str, EngineChoice, &str); 5] = [
-    ("auto", EngineChoice::Auto, "Whichever of the next three is fastest at the time"),
+const ENGINES: [(&str, EngineChoice, &str); 6] = [
+    ("auto", EngineChoice::Auto, "Whichever of the next four is fastest at the time"),
     ("gpu", EngineChoice::Gpu, "The compute shader, or fail"),
     ("cpu", EngineChoice::Cpu, "SIMD on every core"),
     ("hash", EngineChoice::Hash, "HashLife, on the unbounded plane"),
+    ("stream", EngineChoice::Stream, "StreamLife, for machines whose streams of gliders pass"),
     ("reference", EngineChoice::Reference, "The plain, slow engine that checks the others"),
 ];
 

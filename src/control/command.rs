@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use emberlife_analysis::search::Soups;
 use emberlife_base::error::{Error, Result};
+use emberlife_engine::EngineChoice;
 use emberlife_life::{Notes, Point, Rect, RuleChoice, RuleSpec, Turn, Viewpoint};
 
 use super::dialog::{Numbers, PathUse, parse_position};
@@ -81,6 +82,7 @@ pub enum Command {
     Faster,
     Slower,
     SetSpeed(Speed),
+    SetEngine(EngineChoice),
     Tour,
     NextStop,
 
@@ -268,6 +270,7 @@ impl Command {
             Discarding(command) => command.activity(),
             Save | SaveThen(_) | Write { .. } => "Writing",
             RandomFill | New(_) => "Filling",
+            SetEngine(_) => "Changing the engine",
             Turn(_) => "Turning",
             Move(..) | Release => "Moving",
             Mark(_) | MarkWithView(_) => "Taking a snapshot",

@@ -59,7 +59,7 @@ impl Command {
             // Time
             Play | Reset => row(ForTheWorld, Nothing).for_watching(),
             StepOnce | Step | Back => row(ForTheWorld, Nothing).repeating().for_watching(),
-            MakeStart | GoTo(_) | NextStop => row(ForTheWorld, Nothing),
+            MakeStart | GoTo(_) | NextStop | SetEngine(_) => row(ForTheWorld, Nothing),
             Mark(_) | MarkWithView(_) | ReturnTo(_) | Unmark(_) => row(ForTheWorld, Nothing),
             Faster | Slower => row(Never, Nothing).repeating().for_watching(),
             SetSpeed(_) => row(Never, Nothing),

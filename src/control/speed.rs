@@ -52,6 +52,11 @@ impl Speed {
         self.scripted.is_some()
     }
 
+    /// Whether it is a power of two in each frame, however long the frames take.
+    pub(super) fn is_a_step(self) -> bool {
+        self.rate().is_none() && self != Self::MAX
+    }
+
     pub fn from_notch(notch: usize) -> Self {
         Self::at(notch.min(Self::MAX.notch))
     }

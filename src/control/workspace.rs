@@ -223,7 +223,10 @@ impl Workspace {
     pub fn has_something_to_cancel(&self) -> bool {
         let doc = self.front();
         let has_error = self.shared.notice.as_ref().is_some_and(|notice| notice.is_error);
-        let is_working = self.shared.job.is_some() || doc.is_seeking() || doc.is_behind();
+        let is_working = self.shared.job.is_some()
+            || doc.is_seeking()
+            || doc.is_behind()
+            || doc.is_in_long_step();
         self.shared.dialog.is_some() || has_error || is_working || doc.editor.has_begun_something()
     }
 

@@ -62,6 +62,7 @@ enum Candidate {
     Shader(Option<WorkgroupLayout>),
     Cpu(Vectors),
     HashLife,
+    StreamLife,
     /// All of them in turn, changing after every jump.
     HandOvers,
 }
@@ -85,10 +86,12 @@ impl Candidate {
             candidates.extend(Vectors::available().into_iter().map(Self::Cpu));
         }
         // If HashLife was asked for, it says itself why it cannot run the world.
-        if runtime.choice == EngineChoice::Hash
-            || allows(EngineChoice::Hash) && HashLife::can_run(spec)
+        for (choice, candidate) in
+            [(EngineChoice::Hash, Self::HashLife), (EngineChoice::Stream, Self::StreamLife)]
         {
-            candidates.push(Self::HashLife);
+            if runtime.choice == choice || allows(choice) && HashLife::can_run(spec) {
+                candidates.push(candidate);
+            }
         }
         if runtime.choice == EngineChoice::Auto {
             candidates.push(Self::HandOvers);
@@ -102,6 +105,7 @@ impl Candidate {
             Self::Shader(None) => "usual kernel".into(),
             Self::Cpu(vectors) => format!("CPU {vectors}"),
             Self::HashLife => "HashLife".into(),
+            Self::StreamLife => "StreamLife".into(),
             Self::HandOvers => "hand-overs".into(),
         }
     }
@@ -115,6 +119,7 @@ impl Candidate {
             }
             Self::Cpu(vectors) => Runtime { choice: EngineChoice::Cpu, vectors, ..base },
             Self::HashLife => Runtime { choice: EngineChoice::Hash, ..base },
+            Self::StreamLife => Runtime { choice: EngineChoice::Stream, ..base },
             // This is only where it starts. `check` moves it from engine to engine itself.
             Self::HandOvers => Runtime { choice: EngineChoice::Cpu, ..base },
         }

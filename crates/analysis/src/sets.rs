@@ -53,9 +53,11 @@ impl Sets {
             // The runs are in reading order, so the first that may be near each one only moves on.
             let mut below = &runs[..];
             for run in &runs {
-                let is_too_early = |other: &&Run| (other.y, other.last) < (run.y + dy, run.first - REACH);
+                let is_too_early =
+                    |other: &&Run| (other.y, other.last) < (run.y + dy, run.first - REACH);
                 below = &below[below.iter().take_while(is_too_early).count()..];
-                let is_near = |other: &&Run| other.y == run.y + dy && other.first <= run.last + REACH;
+                let is_near =
+                    |other: &&Run| other.y == run.y + dy && other.first <= run.last + REACH;
                 for other in below.iter().take_while(is_near) {
                     self.join(run.owner, other.owner);
                 }
@@ -66,7 +68,9 @@ impl Sets {
     /// Adds a run to a list, or to the last of the list if it starts in that or just after it.
     fn add_run(&mut self, runs: &mut Vec<Run>, run: Run) {
         match runs.last_mut() {
-            Some(last) if last.y == run.y && (last.first..=last.last + REACH).contains(&run.first) => {
+            Some(last)
+                if last.y == run.y && (last.first..=last.last + REACH).contains(&run.first) =>
+            {
                 last.last = last.last.max(run.last);
                 self.join(last.owner, run.owner);
             }

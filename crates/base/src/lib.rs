@@ -9,6 +9,7 @@ pub mod count;
 pub mod divisors;
 pub mod error;
 pub mod executor;
+pub mod prefetch;
 pub mod process;
 pub mod progress;
 pub mod threads;

@@ -7,10 +7,11 @@ use std::time::Duration;
 use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::Blocking;
 use emberlife_base::progress::Progress;
+use emberlife_life::tree::Tree;
 use emberlife_life::{Pattern, Rect, Rule};
 
 use crate::small_world::{SmallWorld, Stepper};
-use crate::{EngineChoice, Runtime, Universe};
+use crate::{AgedCells, EngineChoice, Runtime, Universe};
 
 /// So few cells, for so few generations, are advanced sooner than an engine can be set up.
 const FEW_CELLS: u64 = 2000;
@@ -28,6 +29,30 @@ fn xor_background(world: &Pattern, states: &mut [u8]) {
 /// Whether the rule is one of Wolfram's, such as `W30`.
 fn is_wolfram(rule: &Rule) -> bool {
     rule.table().is_some() && rule.to_string().starts_with('W')
+}
+
+/// The HashLife engine of an earlier call, with the results that it remembers.
+pub struct Learnt {
+    universe: Universe,
+    /// The cells that the call returned, which are still the engine's.
+    end: Tree,
+}
+
+impl Learnt {
+    /// The engine with `pattern` in it, or `None` if a new one would do better.
+    fn taken_to(self, runtime: &Runtime, pattern: &Pattern) -> Option<Universe> {
+        let Self { mut universe, end } = self;
+        let tree = pattern.cells.as_tree()?;
+        if *universe.spec() != pattern.spec {
+            return None;
+        }
+        if !tree.is_same(&end) || universe.generation() != pattern.generation {
+            let world = AgedCells { cells: pattern.cells.clone(), countdowns: None };
+            universe.restore(runtime, &pattern.spec, pattern.generation, &world).block().ok()?;
+        }
+        universe.change_runtime(runtime).block().ok()?;
+        Some(universe)
+    }
 }
 
 impl Runtime {
@@ -58,21 +83,34 @@ impl Runtime {
 
     /// The pattern so many generations on.
     pub fn advance(&self, pattern: &Pattern, generations: u64) -> Result<Pattern> {
+        self.advance_after(&mut None, pattern, generations)
+    }
+
+    /// As [`Self::advance`], with the help of what an earlier call has `learnt`. That must have been
+    /// under the same engine and budget, and is replaced by what this call learns.
+    pub fn advance_after(
+        &self,
+        learnt: &mut Option<Learnt>,
+        pattern: &Pattern,
+        generations: u64,
+    ) -> Result<Pattern> {
         let advanced = self.advance_small(pattern, generations)?;
-        let done = advanced.as_ref().map_or(0, |it| it.generation - pattern.generation);
-        let left = generations - done;
-        match advanced {
-            Some(advanced) if left == 0 => Ok(advanced),
-            _ => {
-                let mut universe = Universe::of(
-                    &self.clone().planning(left),
-                    advanced.as_ref().unwrap_or(pattern),
-                )
-                .block()?;
-                universe.advance_with(left, &self.progress)?;
-                universe.pattern()
-            }
-        }
+        let left =
+            generations - advanced.as_ref().map_or(0, |it| it.generation - pattern.generation);
+        let start = match advanced {
+            Some(advanced) if left == 0 => return Ok(advanced),
+            _ => advanced.as_ref().unwrap_or(pattern),
+        };
+        let runtime = self.clone().planning(left);
+        let mut universe = match learnt.take().and_then(|learnt| learnt.taken_to(&runtime, start)) {
+            Some(universe) => universe,
+            None => Universe::of(&runtime, start).block()?,
+        };
+        universe.advance_with(left, &self.progress)?;
+        let cells = universe.cells_in(Rect::PLANE).block()?;
+        let generation = universe.generation();
+        *learnt = cells.as_tree().map(|end| Learnt { universe, end: end.clone() });
+        Ok(Pattern { cells, generation, spec: start.spec.clone(), notes: start.notes.clone() })
     }
 
     /// Advances many worlds, which lie one after another in `states`. Each is the inclusive box

@@ -27,6 +27,8 @@ pub enum EngineKind {
     Gpu,
     Cpu,
     HashLife,
+    /// This only names HashLife to the user, while it separates streams.
+    StreamLife,
     Reference,
 }
 
@@ -36,6 +38,7 @@ impl EngineKind {
         match self {
             Self::Gpu => "GPU",
             Self::HashLife => "HashLife",
+            Self::StreamLife => "StreamLife",
             Self::Cpu => "CPU",
             Self::Reference => "Reference",
         }
@@ -46,6 +49,7 @@ impl EngineKind {
         match self {
             Self::Gpu => "gpu",
             Self::HashLife => "hash",
+            Self::StreamLife => "stream",
             Self::Cpu => "cpu",
             Self::Reference => "reference",
         }

@@ -41,6 +41,7 @@ mod tiled;
 pub mod tiling;
 mod universe;
 
+pub use advancing::Learnt;
 pub use ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH, TAIL};
 pub use change::Change;
 pub use comparison::compare;

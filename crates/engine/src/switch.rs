@@ -13,7 +13,7 @@ use emberlife_base::error::{Error, Result};
 use emberlife_life::{Cells, PLANE_BYTES, Rect, RuleSpec, TILE, TilePos};
 use rustc_hash::FxHashMap;
 
-use super::ages::{AGE_PLANES, AgedCells, AgedTile, Ages, TAIL};
+use super::ages::{AGE_PLANES, AgedCells, AgedTile, Ages};
 use super::backup::Backup;
 use super::change::Change;
 use super::clock;
@@ -169,6 +169,25 @@ impl Switch {
             *self = Self::of_tiles(runtime, state, &world.positions(), |pos| Ok(world.tile(pos)))
                 .await?;
         }
+        Ok(())
+    }
+
+    /// Goes on under another `runtime`, and first moves the world if that does not allow its engine. If
+    /// the move fails, nothing has changed.
+    pub async fn change_runtime(&mut self, runtime: &Runtime, state: &WorldState) -> Result<()> {
+        let old_runtime = std::mem::replace(&mut self.runtime, runtime.clone());
+        let kind = match runtime.choice {
+            EngineChoice::Auto if self.engine.kind() != EngineKind::Reference => self.engine.kind(),
+            _ => first_engine(runtime, &state.spec, u64::MAX),
+        };
+        if kind != self.engine.kind()
+            && let Err(error) = self.move_to(kind, Rect::PLANE, state).await
+        {
+            self.runtime = old_runtime;
+            return Err(error);
+        }
+        self.planned = runtime.planned;
+        self.hold_to(Budget::Strict);
         Ok(())
     }
 
@@ -397,6 +416,7 @@ impl Switch {
         &mut self,
         mut slice: Slice,
         jump: Jump,
+        longest_leap: u64,
         state: &WorldState,
         is_whole: bool,
     ) -> Result<SliceResult> {
@@ -411,9 +431,7 @@ impl Switch {
             self.renew_backup(state).await?;
         }
         if self.engine.skips_time() {
-            // HashLife shows no progress until a leap ends, so a long jump is cut into eight or
-            // more.
-            slice.most = slice.most.min((jump.length / 8).max(4 * TAIL));
+            slice.most = slice.most.min(longest_leap);
         }
         if may_move {
             slice.time = slice.time.min(self.policy.until_due(self.engine.skips_time()));

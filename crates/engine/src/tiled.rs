@@ -53,7 +53,9 @@ impl Tiled {
             }
             EngineKind::Cpu => Box::new(CpuEngine::new(runtime, spec, budget)?),
             EngineKind::Reference => Box::new(Reference::new(spec, allowance)),
-            EngineKind::HashLife => unreachable!("HashLife keeps no tiles"),
+            EngineKind::HashLife | EngineKind::StreamLife => {
+                unreachable!("HashLife keeps no tiles")
+            }
         };
         Ok(Self { kind, store, runtime: runtime.clone(), budget, spec: spec.clone(), torn: false })
     }

@@ -41,6 +41,8 @@ pub struct Universe {
     /// Where the jump under way ends, and how long it is.
     target: u64,
     jump_length: u64,
+    /// The length of the jump before it.
+    last_jump_length: u64,
     /// The time that the jump has spent without tracking ages.
     leap_time: Duration,
     /// Generations that must still be tracked before the ages are exact.
@@ -86,7 +88,7 @@ impl Universe {
         // A jump that met a lost device never ended, and the next meets the same.
         self.target =
             end.ok_or_else(|| Error::invalid("generations are counted up to 2^64 - 1"))?;
-        self.jump_length = generations;
+        self.last_jump_length = std::mem::replace(&mut self.jump_length, generations);
         let mut outcome = progress.report(0, generations);
         while !self.is_settled() {
             if outcome.is_err() {
@@ -148,6 +150,7 @@ impl Universe {
             generation,
             target: generation,
             jump_length: 0,
+            last_jump_length: 0,
             leap_time: Duration::ZERO,
             age_debt: if ages.is_on() { 0 } else { FRESH.into() },
             unfinished: None,
@@ -221,13 +224,24 @@ impl Universe {
         self.switch.move_to(kind, Rect::PLANE, &self.state()).await
     }
 
+    /// Goes on under another `runtime`, on an engine that this allows. The world must be settled. If it
+    /// cannot move there, it stays as it was.
+    pub async fn change_runtime(&mut self, runtime: &Runtime) -> Result<()> {
+        self.revision = next_revision();
+        self.switch.change_runtime(runtime, &self.state()).await
+    }
+
     fn engine(&self) -> &dyn Engine {
         self.switch.engine()
     }
 
     /// The engine at work, to name it to the user.
     pub fn engine_kind(&self) -> EngineKind {
-        self.engine().kind()
+        if self.engine().separates_streams() {
+            EngineKind::StreamLife
+        } else {
+            self.engine().kind()
+        }
     }
 
     /// Whether jumps that are powers of two are the quickest just now, and a long one may cost no
@@ -329,6 +343,7 @@ impl Universe {
     pub fn jump_to(&mut self, generation: u64) {
         debug_assert!(self.is_settled() && generation >= self.generation);
         self.target = generation;
+        self.last_jump_length = self.jump_length;
         self.jump_length = generation - self.generation;
         self.leap_time = Duration::ZERO;
     }
@@ -359,6 +374,15 @@ impl Universe {
     pub fn snapshot_bytes(&self, ages: Ages) -> u64 {
         let planes = self.spec.rule.planes() + if ages.is_on() { AGE_PLANES } else { 0 };
         self.tiles().map_or(1, |tiles| tiles.occupied_count(ages) * planes as u64 * PLANE_BYTES)
+    }
+
+    /// HashLife shows no progress until a leap ends, so a long jump is cut into eight or more. One that
+    /// is about as long as the last is left whole, since a series of them shows progress by itself.
+    fn longest_leap(&self) -> u64 {
+        if self.jump_length / 2 <= self.last_jump_length {
+            return u64::MAX;
+        }
+        (self.jump_length / 8).max(4 * TAIL)
     }
 
     /// Works on the jump for about `time`.
@@ -402,9 +426,12 @@ impl Universe {
                 Jump { length: self.jump_length, left, planned: None, ages: self.runtime().ages };
             let reports = if jump.is_watched() { reports } else { Reports::Awaited };
             let slice = Slice { generation: self.generation, most, ages, time, reports };
+            let longest_leap = self.longest_leap();
             let started = clock::now();
-            let progress =
-                self.switch.advance(slice, jump, &self.state(), self.is_readable()).await;
+            let progress = self
+                .switch
+                .advance(slice, jump, longest_leap, &self.state(), self.is_readable())
+                .await;
             if ages == Ages::Off {
                 self.leap_time += clock::since(started);
             }

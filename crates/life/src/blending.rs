@@ -11,11 +11,18 @@ use rustc_hash::FxHashMap;
 
 use super::cells::Cells;
 use super::coords::{Point, Rect, TilePos};
+use super::shape::Cell;
 use super::tile::{Tile, planes_for};
 use super::tree::{Blend, Forest, LEAF_LEVEL, Sums, TILE_LEVEL, Tree};
 
+/// Adding to more tiles than this turns them into a tree, unless they have so many cells each.
+const MOST_TILES_COPIED: u64 = 32;
+const DENSE_TILE: u128 = 1024;
+/// Up to so many cells are added to a tree one by one.
+const FEW_CELLS: u128 = 4096;
+
 impl Cells {
-    /// These cells with `over` laid on them. The result is a tree if either is.
+    /// These cells with `over` laid on them. The result is a tree if either is, and may be otherwise.
     pub fn blended(&self, over: &Cells, blend: Blend) -> Result<Cells> {
         if self.is_empty() || over.is_empty() {
             return Ok(if blend == Blend::And {
@@ -27,6 +34,13 @@ impl Cells {
             });
         }
         let highest = self.highest_state().max(over.highest_state());
+        // With two states it does not matter which lies on top.
+        if blend == Blend::Or
+            && highest == 1
+            && let Some(sum) = self.with_few(over).or_else(|| over.with_few(self))
+        {
+            return Ok(sum);
+        }
         let is_tree = self.as_tree().is_some() || over.as_tree().is_some();
         if highest == 1 && !is_tree {
             return Ok(self.blended_tiles(over, blend));
@@ -41,6 +55,24 @@ impl Cells {
         } else {
             forest.flatten(root, Rect::PLANE).into()
         })
+    }
+
+    /// These cells and some `few` more, at a cost that follows those. It is `None` unless they are few
+    /// and these are many.
+    fn with_few(&self, few: &Cells) -> Option<Cells> {
+        let is_large = self.as_tree().is_some() || self.tile_count() > MOST_TILES_COPIED;
+        let has_few_tiles = few.as_tree().is_some() || few.tile_count() <= MOST_TILES_COPIED;
+        if !is_large || !has_few_tiles || few.population() > FEW_CELLS {
+            return None;
+        }
+        // A soup stays as tiles, in which it is smaller and quicker to run.
+        if self.as_tree().is_none()
+            && self.population() > u128::from(self.tile_count()) * DENSE_TILE
+        {
+            return None;
+        }
+        let mut cells = Vec::from_iter(few.iter().map(|(at, state)| Cell::new(at, state)));
+        self.to_tree().ok()?.with_cells(&mut cells, few.bounds()?).map(Cells::from)
     }
 
     /// These cells with `over` laid on them, where both are tiles with no state above 1. Each blend
@@ -114,6 +146,33 @@ impl Cells {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn adding_one_small_pattern_after_another_leaves_every_earlier_sum_as_it_was() {
+        let mut rng = fastrand::Rng::with_seed(38);
+        let mut sums = vec![(Cells::default(), Cells::default())];
+        for turn in 0..1500 {
+            // Most additions go on from the last sum, and some from an earlier one, in another place.
+            let index = if turn % 7 == 0 { rng.usize(..sums.len()) } else { sums.len() - 1 };
+            let index = index.max(sums.len().saturating_sub(5));
+            let by = if turn % 11 == 0 { rng.i64(-9..9) } else { 0 };
+            let (sum, listed) = &sums[index];
+            let reach = 1 << rng.u8(3..11);
+            let far = if turn % 500 == 499 { 1 << 55 } else { 0 };
+            let glider = Cells::picture(".O. ..O OOO")
+                .moved(rng.i64(-reach..reach) - far, rng.i64(-reach..reach));
+            let sum = if by == 0 { sum.clone() } else { sum.moved(by, 1) };
+            let mut listed = if by == 0 { listed.clone() } else { listed.moved(by, 1) };
+            glider.iter().for_each(|(at, state)| listed.set(at, state));
+            let (under, over) = if turn % 2 == 0 { (&sum, &glider) } else { (&glider, &sum) };
+            sums.push((under.blended(over, Blend::Or).unwrap(), listed));
+        }
+        assert!(sums.last().unwrap().0.as_tree().is_some());
+        for (sum, listed) in sums.iter().step_by(25) {
+            assert_eq!((sum.population(), sum.bounds()), (listed.population(), listed.bounds()));
+            assert_eq!(&sum.flattened(Rect::PLANE), listed);
+        }
+    }
 
     #[test]
     fn each_blend_gives_the_same_cells_from_tiles_and_from_trees() {

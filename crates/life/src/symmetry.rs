@@ -180,7 +180,10 @@ impl Symmetry {
             count += usize::from(hash[bit / 8] >> (7 - bit % 8) & 1);
         }
         for &bit in &set_bits[..count] {
-            let places = self.first_places(Point::new((bit % width as u32).into(), (bit / width as u32).into()), seed);
+            let places = self.first_places(
+                Point::new((bit % width as u32).into(), (bit / width as u32).into()),
+                seed,
+            );
             for place in places.into_iter().flatten() {
                 points.extend(images.iter().map(|image| image.of(place, gaps)));
             }

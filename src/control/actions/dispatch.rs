@@ -134,6 +134,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         Faster => doc.clock.playback.faster(),
         Slower => doc.clock.playback.slower(),
         SetSpeed(speed) => doc.clock.playback.speed = speed,
+        SetEngine(choice) => time::choose_engine(doc, choice),
         Tour => doc.await_reply(shared, Request::ReadTour),
         NextStop => files::next_stop(doc, shared),
 

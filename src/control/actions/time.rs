@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use emberlife_base::error::{Error, Result};
 use emberlife_base::wording::grouped;
-use emberlife_engine::{Reports, Universe};
+use emberlife_engine::{EngineChoice, Reports, Universe};
 use emberlife_life::{Rect, Viewpoint};
 
 use super::editing::mention_edits_set_aside;
@@ -216,7 +216,9 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
             // The graph's line begins here, even if no frame has shown this generation yet.
             plot(&mut doc.graph, &doc.clock, doc.world.status());
             goal = next_goal(&mut doc.clock, &doc.script_state.show, doc.world.status())?;
-        } else if doc.clock.is_running_on && doc.clock.playback.is_overdue(doc.status().leap_time) {
+        } else if doc.clock.is_running_on
+            && doc.clock.playback.is_overdue(doc.status().leap_time, doc.status().skips_time)
+        {
             doc.world.stop_soon();
         }
     }
@@ -315,6 +317,7 @@ fn next_goal(clock: &mut Clock, show: &Show, status: &Status) -> Result<u64> {
         None => show.next_halt(from).unwrap_or(u64::MAX),
     };
 
+    clock.playback.check_world(status.head, status.generation);
     // The time that the last jump took sets the limit on this one.
     clock.playback.learn(clock.now, status.generation, status.leap_time, status.skips_time);
     let due = clock.playback.take_due(clock.now, status.generation, status.skips_time);
@@ -322,7 +325,7 @@ fn next_goal(clock: &mut Clock, show: &Show, status: &Status) -> Result<u64> {
     if jump == 0 {
         return Ok(from);
     }
-    clock.run_on();
+    clock.run_on(from);
     // The tour ignores a script's loops and stops.
     if clock.tour.is_none() && show.loops_at(from) && status.start < from {
         return Ok(status.start);
@@ -331,6 +334,13 @@ fn next_goal(clock: &mut Clock, show: &Show, status: &Status) -> Result<u64> {
         clock.trigger(Trigger::Halt);
     }
     Ok(from + jump)
+}
+
+pub fn choose_engine(doc: &mut Document, choice: EngineChoice) {
+    doc.lend(
+        async move |timeline| timeline.choose_engine(choice).await,
+        |doc, _, ()| doc.clock.playback.reset(),
+    );
 }
 
 pub fn make_start(doc: &mut Document) {

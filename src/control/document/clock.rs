@@ -10,13 +10,16 @@ use crate::control::tour::Touring;
 /// bar.
 const BLINK: Duration = Duration::from_millis(300);
 
+/// A running world keeps its last picture for this long while the next is being worked out.
+const LONG_WAIT: Duration = Duration::from_secs(1);
+
 pub struct Clock {
     pub phase: Phase,
     pub playback: Playback,
     pub tour: Option<Touring>,
     /// Whether the jump under way is only running on, and so may be cut short by any command.
     pub is_running_on: bool,
-    /// The generation that a jump which was asked for set out from.
+    /// The generation that the jump set out from.
     pub jump_start: u64,
     /// When the jump set out. The next tick fills it in.
     jump_began: Option<Duration>,
@@ -45,7 +48,10 @@ impl Clock {
 
     pub fn trigger(&mut self, trigger: Trigger) {
         self.phase = self.phase.after(trigger);
-        self.playback.reset();
+        match trigger {
+            Trigger::Toggle | Trigger::Halt => self.playback.pause(),
+            Trigger::Hold | Trigger::Restart | Trigger::Quit => self.playback.reset(),
+        }
     }
 
     /// Returns the time since the last tick.
@@ -68,7 +74,8 @@ impl Clock {
     }
 
     /// Notes the start of a jump that is due only because the world is running.
-    pub fn run_on(&mut self) {
+    pub fn run_on(&mut self, generation: u64) {
+        self.jump_start = generation;
         self.is_running_on = true;
         self.jump_began = Some(self.now);
     }
@@ -80,6 +87,11 @@ impl Clock {
     /// Whether the command under way is too new to be shown as a slow one.
     pub fn has_just_begun_command(&self) -> bool {
         self.command_began.is_none_or(|began| self.now <= began + BLINK / 2)
+    }
+
+    /// Whether a jump has gone on for so long that the screen must show how it is getting on.
+    pub fn is_in_long_jump(&self) -> bool {
+        self.jump_began.is_some_and(|began| self.now > began + LONG_WAIT)
     }
 
     pub fn has_just_set_out(&self) -> bool {

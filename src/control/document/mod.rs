@@ -170,6 +170,12 @@ impl Document {
         !self.clock.is_running_on && !self.status().is_settled
     }
 
+    /// Whether the world is running by a step that the user chose, and this one is taking a while.
+    pub fn is_in_long_step(&self) -> bool {
+        let is_stepping = self.clock.phase == Phase::Run && self.clock.playback.speed.is_a_step();
+        is_stepping && !self.status().is_settled && self.clock.is_in_long_jump()
+    }
+
     /// The command under way, if it is taking long enough to be shown and cancelled.
     pub fn slow_command(&self) -> Option<&Command> {
         if self.is_idle() || self.clock.has_just_begun_command() {
@@ -210,7 +216,8 @@ impl Document {
             .samples
             .figures
             .is_some_and(|shown| shown.generation == goal && status.generation != goal);
-        let is_colourless = self.clock.is_running_on && !status.has_exact_ages;
+        let is_between_frames = self.clock.is_running_on && !self.clock.is_in_long_jump();
+        let is_colourless = is_between_frames && !status.has_exact_ages;
         // A jump that has just begun may end before a picture of its middle is worth showing.
         let may_end_soon = self.clock.has_just_set_out();
         let is_mid_jump = !status.is_settled;
@@ -233,14 +240,17 @@ impl Document {
         }
         let status = self.status();
         // A jump gets a progress bar only if the user is waiting for it: they asked for it, a
-        // command is queued behind it, or the world was paused before it had ended.
-        let is_awaited = self.is_seeking() || self.is_behind() || self.clock.phase != Phase::Run;
+        // command is queued behind it, the world was paused before it had ended, or it is a long step.
+        let is_awaited = self.is_seeking()
+            || self.is_behind()
+            || self.clock.phase != Phase::Run
+            || self.is_in_long_step();
         if !is_awaited || status.is_settled || self.clock.has_just_set_out() {
             return None;
         }
         let verb = if self.world.is_restoring {
             "Restoring"
-        } else if self.is_seeking() {
+        } else if self.is_seeking() || self.is_in_long_step() {
             "Going to"
         } else {
             "Finishing"

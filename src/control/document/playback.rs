@@ -2,7 +2,8 @@
 //!
 //! Each frame has a fixed cost: the tail of generations that gives it its ages, sampling and
 //! drawing. A world that cannot keep up gets longer jumps, until that cost is a quarter of the time
-//! or frames are as far apart as anyone will watch.
+//! or frames are as far apart as anyone will watch. A step that the user has chosen is taken whole,
+//! however long that makes a frame.
 //!
 //! A *jump* is the generations run between two frames, and `owed` is those that are due but not yet
 //! run. A speed's *step* is a frame's worth of generations, and its *notch* is its place in the
@@ -13,11 +14,18 @@ use std::time::Duration;
 use emberlife_engine::{EVEN_JUMP, TAIL};
 
 use crate::control::speed::Speed;
+use crate::history::EventId;
 
 /// The furthest apart that frames are put for the sake of speed, in seconds.
 const LONGEST_FRAME: f64 = 0.17;
 /// The same at Max, where the user has chosen speed over smoothness.
 const LONGEST_FRAME_AT_MAX: f64 = 0.5;
+
+/// HashLife covers more generations a second the longer its leaps are, and a giant machine needs
+/// leaps of a second or more. So at Max its frames may take this share of the time that it has run at
+/// Max, up to the longest.
+const SHARE_OF_RUN_FOR_A_LEAP: f64 = 0.3;
+const LONGEST_LEAP_AT_MAX: f64 = 3.0;
 
 /// The least that a frame is taken to cost, in seconds.
 const LEAST_COST: f64 = 0.004;
@@ -60,6 +68,12 @@ pub struct Playback {
     /// When that limit last doubled beyond [`LONG_JUMP`].
     grew_at: Duration,
     trial: Option<Trial>,
+    /// The length of the jump under way, or of the last.
+    jump: u64,
+    /// The seconds that this world has run for at Max.
+    time_at_max: f64,
+    /// The last edit of the world that the limit was found for.
+    world: Option<EventId>,
     /// The last frame's fixed cost, in seconds.
     cost: f64,
     /// When the present measurement began, and the generation then.
@@ -77,6 +91,9 @@ impl Playback {
             jump_limit: EVEN_JUMP,
             grew_at: Duration::ZERO,
             trial: None,
+            jump: 0,
+            time_at_max: 0.0,
+            world: None,
             cost: LEAST_COST,
             meter: None,
             achieved: 0.0,
@@ -89,6 +106,22 @@ impl Playback {
         *self = Self { speed: self.speed, own_speed: self.own_speed, ..Self::new() };
     }
 
+    /// Forgets the time that passes while not running, but keeps what was learnt of the world.
+    pub fn pause(&mut self) {
+        let Self { jump_limit, cost, time_at_max, world, .. } = *self;
+        self.reset();
+        *self = Self { jump_limit, cost, time_at_max, world, ..*self };
+    }
+
+    /// Starts again with short jumps if the world has been edited, or has gone back to before it ran
+    /// long enough for the present ones. `head` is its last edit.
+    pub fn check_world(&mut self, head: EventId, generation: u64) {
+        if self.world.replace(head) != Some(head) || generation < self.jump_limit / 4 {
+            self.jump_limit = EVEN_JUMP;
+            self.time_at_max = 0.0;
+        }
+    }
+
     /// Sets a speed for this world alone.
     pub fn borrow_speed(&mut self, speed: Speed) {
         self.own_speed.get_or_insert(std::mem::replace(&mut self.speed, speed));
@@ -99,15 +132,12 @@ impl Playback {
     }
 
     /// Goes to the next speed. If the world is far from keeping up with this one, the faster ones
-    /// would all look alike, so it goes straight to Max.
+    /// would only make it wait longer, so it goes straight to Max.
     pub fn faster(&mut self) {
-        /// How many times longer than the jumps a step must be, for the world to be far behind.
-        const FAR: u64 = 8;
-        // There is a trial only if the last jump was cut to the limit. The world is far behind if a
-        // step is also more than `FAR` times that limit, and longer than `LONG_JUMP`.
-        let is_limited = self.trial.is_some();
-        let is_far_behind =
-            is_limited && self.speed.step() / FAR > self.jump_limit.max(LONG_JUMP / FAR);
+        let is_far_behind = self.speed.is_a_step()
+            && self.meter.is_some()
+            && self.achieved > 0.0
+            && self.speed.step() as f64 / self.achieved > LONGEST_LEAP_AT_MAX;
         self.speed =
             if is_far_behind { Speed::MAX } else { Speed::from_notch(self.speed.notch() + 1) };
     }
@@ -141,7 +171,10 @@ impl Playback {
     /// Adds the generations that have come due in `time`.
     pub fn elapse(&mut self, time: Duration) {
         let Some(rate) = self.speed.rate() else {
-            // A speed that goes by frames takes no account of time.
+            if self.speed == Speed::MAX {
+                self.time_at_max += self.running_time(time).as_secs_f64();
+            }
+            // A speed that goes by frames owes nothing.
             self.owed = 0.0;
             return;
         };
@@ -162,15 +195,16 @@ impl Playback {
             None => step,
         };
         // A jump that is cut to the limit is timed, so that `learn` can adjust the limit.
-        let is_limited = wanted > self.jump_limit;
+        let is_limited = wanted > self.jump_limit && !self.speed.is_a_step();
         self.trial = if is_limited { Some(Trial { began: now, from: generation }) } else { None };
-        let jump = if self.speed.is_scripted() {
-            // A script's steps are taken whole, and one at a time.
+        let jump = if self.speed.is_scripted() || self.speed.is_a_step() {
+            // A chosen step, or a script's, is taken whole and by itself.
             if wanted >= step { step } else { 0 }
         } else {
             round_for_engine(wanted.min(self.jump_limit), step, skips_time)
         };
         self.owed = (self.owed - jump as f64).max(0.0);
+        self.jump = jump;
         jump
     }
 
@@ -226,13 +260,24 @@ impl Playback {
     fn time_for_leaping(&self, skips_time: bool) -> f64 {
         let longest = if self.speed == Speed::MAX { LONGEST_FRAME_AT_MAX } else { LONGEST_FRAME };
         let seconds = (WORK_PER_COST * self.cost).min(longest - self.cost);
+        if !skips_time {
+            return seconds;
+        }
         // HashLife's long leap may take no longer than its short one, so it always gets to try.
-        if skips_time { seconds.max(self.cost) } else { seconds }
+        let earned =
+            if self.speed == Speed::MAX { SHARE_OF_RUN_FOR_A_LEAP * self.time_at_max } else { 0.0 };
+        seconds.max(self.cost).max(earned.min(LONGEST_LEAP_AT_MAX))
     }
 
-    /// Whether a jump that has been `leaping` for so long was misjudged, and should be cut short.
-    pub fn is_overdue(&self, leaping: Duration) -> bool {
-        leaping.as_secs_f64() > OVERDUE_FRAMES * self.cost.max(LONGEST_FRAME)
+    /// Whether a jump that has been `leaping` for so long was misjudged, or is of a step that is no
+    /// longer wanted, and should be cut short.
+    pub fn is_overdue(&self, leaping: Duration, skips_time: bool) -> bool {
+        let is_wanted = self.speed.is_a_step() && self.jump <= self.speed.step();
+        let mut usual = self.cost.max(LONGEST_FRAME);
+        if skips_time {
+            usual = usual.max(self.time_for_leaping(skips_time));
+        }
+        !is_wanted && leaping.as_secs_f64() > OVERDUE_FRAMES * usual
     }
 
     /// The time until enough generations are owed for a jump. A speed that goes by frames has no
@@ -300,6 +345,22 @@ mod tests {
             let (generations, frames) = settled_rates(cost, pace, false);
             assert!(generations * pace > 0.7 && frames > least_frames, "{generations} {frames}");
         }
+    }
+
+    #[test]
+    fn a_chosen_step_is_taken_whole_however_long_it_takes_until_a_shorter_one_is_chosen() {
+        let mut playback = Playback { speed: Speed::stepping(1 << 17), ..Playback::new() };
+        assert_eq!(playback.take_due(Duration::ZERO, 0, true), 1 << 17);
+        assert!(!playback.is_overdue(Duration::from_secs(100), true));
+        playback.slower();
+        assert!(playback.is_overdue(Duration::from_secs(100), true));
+    }
+
+    #[test]
+    fn max_keeps_its_jumps_across_a_pause() {
+        let mut playback = Playback { speed: Speed::MAX, jump_limit: 1 << 20, ..Playback::new() };
+        playback.pause();
+        assert_eq!(playback.take_due(Duration::ZERO, 1 << 22, true), 1 << 20);
     }
 
     #[test]

@@ -20,7 +20,7 @@ fn cases(kind: &str) -> Vec<Value> {
 }
 
 fn library() -> crate::Runtime {
-    crate::Runtime(Runtime::without_gpu(EngineChoice::Auto, Ages::Off))
+    crate::Runtime::from(Runtime::without_gpu(EngineChoice::Auto, Ages::Off))
 }
 
 fn json(answer: &impl serde::Serialize) -> Value {

@@ -15,7 +15,7 @@ mod script;
 use std::time::Duration;
 
 use emberlife_base::error::{Error, Result};
-use emberlife_engine::{Ages, Budget, Change, Patch, Runtime, Universe};
+use emberlife_engine::{Ages, Budget, Change, EngineChoice, Patch, Runtime, Universe};
 use emberlife_life::{Pattern, RuleSpec, Viewpoint};
 use web_time::Instant;
 
@@ -458,6 +458,12 @@ impl Timeline {
             )));
         };
         self.branch_to(snapshot.moment, LaterEdits::Keep).await
+    }
+
+    /// Goes on with another choice of engine. The cells and the history stay as they are.
+    pub async fn choose_engine(&mut self, choice: EngineChoice) -> Result<()> {
+        let runtime = Runtime { choice, ..self.universe.runtime().clone() };
+        self.universe.change_runtime(&runtime).await
     }
 
     /// Moves to another device after a lost device, and sets out for the generation last shown.

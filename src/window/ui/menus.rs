@@ -5,6 +5,7 @@ use egui::{
     Align, Button, Layout, PopupCloseBehavior, Response, ScrollArea, Stroke, StrokeKind, Ui,
 };
 use emberlife_base::IN_BROWSER;
+use emberlife_engine::EngineChoice;
 use emberlife_life::Turn;
 
 use super::panel::PanelContext;
@@ -14,6 +15,14 @@ pub type Contents = fn(&mut Ui, &mut PanelContext);
 
 pub const MENUS: [(&str, Contents); 5] =
     [("File", file), ("Edit", edit), ("Selection", selection), ("View", view), ("World", world)];
+
+const ENGINES: [(&str, EngineChoice); 5] = [
+    ("Automatic", EngineChoice::Auto),
+    ("GPU", EngineChoice::Gpu),
+    ("CPU", EngineChoice::Cpu),
+    ("HashLife", EngineChoice::Hash),
+    ("StreamLife", EngineChoice::Stream),
+];
 
 /// A flat button that opens a menu, which scrolls if the window is too low for it.
 pub fn popup(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) -> Response {
@@ -248,6 +257,12 @@ fn world(ui: &mut Ui, panel: &mut PanelContext) {
             Command::ToggleHistory,
         ),
     }
+    submenu(ui, panel, "Engine", |ui, panel| {
+        for (name, engine) in ENGINES {
+            let is_chosen = engine == panel.doc.status().runtime.choice;
+            choice(ui, panel, name, is_chosen, Command::SetEngine(engine));
+        }
+    });
     item(ui, panel, "Go to generation…", true, Command::Show(Dialog::GoTo));
     item(ui, panel, "Make this generation the start", true, Command::MakeStart);
     item(ui, panel, "Take a snapshot", true, Command::Mark(String::new()));

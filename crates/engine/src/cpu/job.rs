@@ -8,6 +8,7 @@
 
 use std::sync::Arc;
 
+use emberlife_base::prefetch::prefetch;
 use emberlife_life::{Diagram, Method, RuleSpec};
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
@@ -201,7 +202,7 @@ impl Pass<'_> {
         const SHARE_WORDS: usize = 4 * LINE_WORDS;
         if let Some(share) = plane.flat().as_chunks::<SHARE_WORDS>().0.get(done as usize) {
             for line in share.as_chunks::<LINE_WORDS>().0 {
-                self.vectors.prefetch(&line[0]);
+                prefetch(line);
             }
         }
     }

@@ -38,7 +38,14 @@ impl Plane for Frame {
 impl Frame {
     /// Writes the next generation of the `bands` that are due to `next`.
     #[inline(always)]
-    pub fn step_bands(&self, level: Level, logic: &Logic, generation: u64, bands: &mut impl Bands, next: &mut Self) {
+    pub fn step_bands(
+        &self,
+        level: Level,
+        logic: &Logic,
+        generation: u64,
+        bands: &mut impl Bands,
+        next: &mut Self,
+    ) {
         let rows = self.with_rows_beside();
         let next = next.words_mut();
         match logic {
@@ -57,7 +64,13 @@ impl Frame {
 
 /// `rows` has the frame's words for the row above, the row itself and the row below.
 #[inline(always)]
-fn step_bands<S: Simd>(simd: S, rule: &impl BandRule, rows: [&Words; 3], bands: &mut impl Bands, next: &mut Words) {
+fn step_bands<S: Simd>(
+    simd: S,
+    rule: &impl BandRule,
+    rows: [&Words; 3],
+    bands: &mut impl Bands,
+    next: &mut Words,
+) {
     // The first band has a copy of the code to itself, because it is loaded in another way.
     step_band(simd, rule, rows, 0, bands, next);
     for band in 1..ROWS / S::u32s::LEN {
@@ -66,7 +79,14 @@ fn step_bands<S: Simd>(simd: S, rule: &impl BandRule, rows: [&Words; 3], bands: 
 }
 
 #[inline(always)]
-fn step_band<S: Simd>(simd: S, rule: &impl BandRule, rows: [&Words; 3], band: usize, bands: &mut impl Bands, next: &mut Words) {
+fn step_band<S: Simd>(
+    simd: S,
+    rule: &impl BandRule,
+    rows: [&Words; 3],
+    band: usize,
+    bands: &mut impl Bands,
+    next: &mut Words,
+) {
     if !bands.is_due(band) {
         return;
     }
@@ -104,7 +124,8 @@ fn column<S: Simd>(simd: S, rows: [&Words; 3], strand: usize, row: usize) -> [S:
     let cells = load(simd, own, first);
     // Above a strand's first row lies the end of another, which has only just been written. That row
     // is wrong in any case, and loading it would have each generation wait for the one before.
-    let above = if row == 0 { cells.rotate_elements_right::<1>() } else { load(simd, above, first) };
+    let above =
+        if row == 0 { cells.rotate_elements_right::<1>() } else { load(simd, above, first) };
     [above, cells, load(simd, below, first)]
 }
 

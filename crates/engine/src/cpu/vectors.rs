@@ -62,26 +62,7 @@ impl Vectors {
             _ => 4.0,
         }
     }
-
-    /// Has the processor begin to fetch the cache line of `word`, which will soon be wanted.
-    #[inline(always)]
-    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-    pub fn prefetch(self, word: &u32) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(sse2) = self.0.as_sse2() {
-            prefetch(sse2, word);
-        }
-    }
 }
-
-#[cfg(target_arch = "x86_64")]
-fearless_simd::kernel!(
-    #[inline(always)]
-    fn prefetch(sse2: Sse2, word: &u32) {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(word).cast());
-    }
-);
 
 impl fmt::Display for Vectors {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

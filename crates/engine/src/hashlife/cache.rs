@@ -2,12 +2,14 @@
 //! their results are found by their cells, in a cache where a new result replaces an old.
 
 use bytemuck::Pod;
+use emberlife_base::prefetch::prefetch;
 use emberlife_life::tree::mix;
 
 const FIRST_ENTRIES: usize = 1 << 8;
 
 /// Four squares and their middle some generations on. A blank entry is true of empty space.
 #[derive(Clone, Copy)]
+#[repr(C)]
 struct Entry<T> {
     /// While the middle is still being worked out, its number among the misses, counted from 1.
     miss: u32,
@@ -60,7 +62,13 @@ fn are_equal<T: Pod>(one: &[T; 4], other: &[T; 4]) -> bool {
 impl<T: Pod> Cache<T> {
     pub fn new(most_bytes: usize) -> Self {
         let blank = Entry { miss: 0, squares: [T::zeroed(); 4], middle: T::zeroed() };
-        let batch = Batch { fours: Vec::new(), places: Vec::new(), missing: Vec::new(), found: Vec::new(), waiting: Vec::new() };
+        let batch = Batch {
+            fours: Vec::new(),
+            places: Vec::new(),
+            missing: Vec::new(),
+            found: Vec::new(),
+            waiting: Vec::new(),
+        };
         Self { entries: vec![blank; FIRST_ENTRIES], misses: 0, most_bytes, sharers: 1, batch }
     }
 
@@ -123,16 +131,14 @@ impl<T: Pod> Cache<T> {
         // The number of entries is a power of two, so the mask takes the hash modulo that.
         let mask = self.entries.len() - 1;
         places.clear();
-        places.extend(fours.iter().map(|squares| hash(squares) & mask));
-        // One byte is read from each part of each entry, and thrown away. That has the processor fetch
-        // all the entries from memory at once, and not one by one.
-        let mut touched = 0;
-        for &place in &*places {
+        for squares in &*fours {
+            let place = hash(squares) & mask;
+            places.push(place);
             let Entry { miss, squares, middle } = &self.entries[place];
-            let parts = [&squares[0], &squares[2], middle];
-            touched ^= parts.into_iter().fold(*miss as u8, |any, part| any ^ bytemuck::bytes_of(part)[3]);
+            prefetch(miss);
+            squares.iter().for_each(prefetch);
+            prefetch(&bytemuck::bytes_of(middle)[size_of::<T>() - 1]);
         }
-        std::hint::black_box(touched);
 
         missing.clear();
         waiting.clear();

@@ -12,23 +12,23 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use emberlife_base::error::{Error, Result};
-use emberlife_life::tree::{Forest, Keep, NodeId, Root, Sums, TILE_LEVEL, Tree};
-use emberlife_life::{Blend, COORDINATE_LIMIT, Cells, PLANE_BYTES, Rect, RuleSpec};
+use emberlife_life::tree::{Forest, NodeId, Root, Sums, TILE_LEVEL, Tree};
+use emberlife_life::{Cells, PLANE_BYTES, Rect, RuleSpec};
 use web_time::Instant;
 
 use super::kernel::Kernel;
-use super::leap::{Leaper, Limits, Results};
+use super::leap::{Leaper, Limits};
 use super::memo::Leap;
 use super::recent::{RecentRoot, RecentRoots};
 use super::sampling;
-use super::scouting::UseStreams;
+use super::scouting::{Scouting, UseStreams};
 use crate::ages::{AgedCells, Ages, TAIL};
 use crate::change::Change;
 use crate::cpu::Vectors;
 use crate::interface::{Engine, EngineKind, Pending, ReplayStart, Workload, ready};
-use crate::runtime::{Budget, EngineChoice, Runtime};
+use crate::runtime::{Budget, Runtime};
 use crate::samples::{Detail, Raster, Samples};
-use crate::slice::{EVEN_JUMP, Slice, SliceResult, check_room, work_of};
+use crate::slice::{EVEN_JUMP, Slice, SliceResult, work_of};
 use crate::tiled::{Patch, Tiled};
 
 /// A forest is first collected at this size, however large the budget. A collection takes about a
@@ -44,15 +44,12 @@ const TILES_IN_A_FRAME: u64 = 512;
 /// The least memory for the tiles that give a view its ages. They are not part of the world.
 const VIEW_BUDGET: u64 = 256 << 20;
 
-/// The first leap of a newly loaded world is at most 2 to this power of generations.
+/// The first leap of a new engine is at most 2 to this power of generations.
 const FIRST_POWER: u32 = EVEN_JUMP.ilog2();
 
 /// The cache of populations is emptied once it has more than one entry for so many bytes of the
 /// forest. That keeps it small beside the forest, at the cost of counting again.
 const FOREST_BYTES_PER_POPULATION: u64 = 128;
-
-/// A root of this level is half as wide as the coordinate limit, so its cells may be near that.
-const FAR_OUT_LEVEL: u32 = 59;
 
 /// The memory that is allowed for each tile which a picture runs again to get its ages.
 const BYTES_PER_AGED_TILE: u64 = 32 * PLANE_BYTES;
@@ -66,30 +63,39 @@ struct PausedLeap {
 }
 
 pub struct HashLife {
-    leaper: Leaper,
-    vectors: Vectors,
-    spec: RuleSpec,
-    generation: u64,
-    root: Root,
+    pub(super) leaper: Leaper,
+    pub(super) vectors: Vectors,
+    pub(super) spec: RuleSpec,
+    pub(super) generation: u64,
+    pub(super) root: Root,
     /// The world before the last leap, at the level of `root`.
-    before_leap: Root,
-    recent: RecentRoots,
-    ages: Ages,
+    pub(super) before_leap: Root,
+    pub(super) recent: RecentRoots,
+    pub(super) ages: Ages,
     /// The power of the longest leap to try. It grows by one with each that succeeds, so that a
     /// jump shows progress from its start, and shrinks when a leap does not fit.
     longest_power: u32,
     /// A leap starts only at a multiple of its length, counted from this generation.
-    leap_origin: u64,
+    pub(super) leap_origin: u64,
     /// The forest's size in bytes at which it is next collected, if the budget allows that much.
-    collect_at: u64,
+    pub(super) collect_at: u64,
     paused: Option<PausedLeap>,
-    populations: Mutex<Sums>,
+    pub(super) populations: Mutex<Sums>,
 }
 
 impl HashLife {
     /// The kernel for a world whose forest has so many planes, or why it cannot be run.
-    fn kernel(spec: &RuleSpec, planes: usize, budget: u64, vectors: Vectors) -> Result<Kernel> {
-        let refusal = |cause: &str| Error::invalid(format!("HashLife {cause}; use --engine auto"));
+    pub(super) fn kernel(
+        spec: &RuleSpec,
+        planes: usize,
+        budget: u64,
+        vectors: Vectors,
+    ) -> Result<Kernel> {
+        let refusal = |cause: &str| {
+            Error::invalid(format!(
+                "HashLife {cause}; use --engine auto, or choose Automatic as the engine"
+            ))
+        };
         if !spec.grid.is_plane() {
             return Err(refusal(&format!(
                 "runs only on the unbounded plane, not on the {}",
@@ -113,11 +119,7 @@ impl HashLife {
                 Forest::new(spec.rule.planes(), runtime.limit(budget)),
                 kernel,
                 runtime.threads.clone(),
-                match runtime.choice {
-                    EngineChoice::Hash => UseStreams::Never,
-                    EngineChoice::Stream => UseStreams::Always,
-                    _ => UseStreams::WhenTheyPay,
-                },
+                UseStreams::of(runtime.choice),
             ),
             spec: spec.clone(),
             generation: 0,
@@ -138,7 +140,6 @@ impl HashLife {
         let root = self.with_room(|engine| world.cells.add_to(&mut engine.leaper.forest))?;
         self.generation = generation;
         self.leap_origin = 0;
-        self.longest_power = FIRST_POWER;
         self.recent = RecentRoots::default();
         // There has been no leap yet. Against an empty past, every cell counts as changed.
         let empty_past = Root { id: NodeId::EMPTY, ..root };
@@ -194,7 +195,7 @@ impl HashLife {
     }
 
     /// Makes `root` the world and `before` its past, and gives up any paused leap.
-    fn replace_root(&mut self, root: Root, before: Root) {
+    pub(super) fn replace_root(&mut self, root: Root, before: Root) {
         let forest = &mut self.leaper.forest;
         // The two are compared square by square, so they must have the same level.
         self.root = forest.widened(root, before.level);
@@ -290,21 +291,6 @@ impl HashLife {
         (self.generation, self.root)
     }
 
-    /// Refuses a world that has outgrown the plane or the budget. The root is handed back because a
-    /// collection gives it a new id.
-    fn check_limits(&mut self, mut root: Root) -> Result<Root> {
-        let Root { centre, level, .. } = root;
-        let is_far_out =
-            level >= FAR_OUT_LEVEL || centre.x.abs().max(centre.y.abs()) >= COORDINATE_LIMIT / 2;
-        if is_far_out && !root.id.is_empty() {
-            check_room(self.leaper.forest.bounds(root).unwrap_or(Rect::PLANE))?;
-        }
-        if self.bytes() > self.collect_at.min(self.leaper.forest.room()) {
-            self.make_room(Some(&mut root), 0)?;
-        }
-        Ok(root)
-    }
-
     /// Makes `root` the present. It is the result of a `leap` from generation `from`, during which
     /// the forest needed so many `collections`.
     fn finish_leap(
@@ -333,153 +319,6 @@ impl HashLife {
         let before = self.leaper.forest.narrowed(self.root);
         self.replace_root(root, before);
         SliceResult::Advanced(advanced)
-    }
-
-    /// Frees every node that the world, its past, its recent roots and `extra` do not need. The
-    /// populations are cached by node id, so they go too.
-    fn collect(&mut self, extra: Option<&mut Root>, results: Results) {
-        let marks = self.recent.0.iter_mut().map(|mark| &mut mark.root);
-        let roots = marks
-            .chain([&mut self.root, &mut self.before_leap])
-            .chain(extra.map(|root| &mut *root));
-        self.leaper.collect(roots.map(|root| &mut root.id), results);
-        self.populations = Mutex::default();
-    }
-
-    /// Collects the forest, keeping the `extra` root too. The leap under way has already caused so
-    /// many `earlier_collections`. It fails if so little comes free that collecting would be all
-    /// the work.
-    fn make_room(&mut self, mut extra: Option<&mut Root>, earlier_collections: u32) -> Result<()> {
-        let needed = self.bytes();
-        let budget = self.leaper.forest.room();
-        self.collect(extra.as_deref_mut(), Results::Keep);
-        // While the budget has room to spare, a forest that fills too soon is allowed to double.
-        if self.collect_at < budget {
-            if earlier_collections > 0 || self.bytes() > self.collect_at / 2 {
-                self.collect_at = self.collect_at.saturating_mul(2);
-            }
-            return Ok(());
-        }
-        // At the budget, remembered results are given up to make room.
-        if self.bytes() > budget / 2 {
-            self.collect(extra, Results::Shed);
-        }
-        // With less than an eighth of the budget free, the next collection would come at once.
-        if self.bytes() > budget - budget / 8 {
-            Err(Error::over_budget(needed, budget))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Makes a new root, trying again after a collection if there is no room for it.
-    fn with_room(&mut self, make: impl Fn(&mut Self) -> Result<Root>) -> Result<Root> {
-        if self.bytes() > self.collect_at {
-            self.collect(None, Results::Keep);
-        }
-        if let Ok(root) = make(self) {
-            return Ok(root);
-        }
-        self.leaper.forget_progress();
-        self.collect(None, Results::Shed);
-        let second_try = make(self);
-        if second_try.is_err() {
-            // This frees the nodes that the failed attempt has left behind.
-            self.collect(None, Results::Shed);
-        }
-        second_try
-    }
-
-    /// Makes an edit or changes the rule. A refused change leaves the world as it was.
-    fn apply(&mut self, change: &Change) -> Result<()> {
-        // A new rule may be refused, so its kernel is built before any cell is changed.
-        let mut new_rule = None;
-        if let Change::Rule(spec) = change {
-            let planes = spec.rule.planes().max(self.leaper.forest.planes());
-            new_rule = Some((
-                spec.clone(),
-                Self::kernel(spec, planes, self.leaper.forest.budget, self.vectors)?,
-            ));
-            self.add_planes(planes)?;
-        }
-        let root = self.with_room(|engine| engine.changed(change))?;
-        if self.ages.is_on() {
-            self.recent.mark(self.generation, &self.spec, self.root).edits.push(change.clone());
-        }
-        if let Some((spec, kernel)) = new_rule {
-            self.spec = spec;
-            self.leap_origin = 0;
-            self.leaper.set_kernel(kernel);
-        }
-        // Roots can be compared only if they share a centre. Otherwise the past is forgotten.
-        let before = if self.before_leap.centre == root.centre {
-            self.before_leap
-        } else {
-            Root { id: NodeId::EMPTY, ..root }
-        };
-        self.replace_root(root, before);
-        Ok(())
-    }
-
-    /// The root that the world would have after `change`.
-    fn changed(&mut self, change: &Change) -> Result<Root> {
-        let forest = &mut self.leaper.forest;
-        let (kept, added) = match change {
-            Change::Draw { points, state: 0 } => {
-                let erase =
-                    |root, &cell| forest.cut(root, Rect::spanning(cell, cell), Keep::Outside);
-                return Ok(points.iter().fold(self.root, erase));
-            }
-            Change::Draw { points, state } => (
-                self.root,
-                Cells::from_iter(points.iter().map(|&cell| (cell, *state))).add_to(forest)?,
-            ),
-            Change::Stamp { clear, cells } => (
-                clear.map_or(self.root, |rect| forest.cut(self.root, rect, Keep::Outside)),
-                cells.add_to(forest)?,
-            ),
-            &Change::Soup { rect, soup } => {
-                if soup.density() > 0.0 {
-                    forest.afford(rect.tile_count().saturating_mul(PLANE_BYTES))?;
-                }
-                // An empty soup only clears, so its tiles, which may be very many, are not visited.
-                let tiles = rect
-                    .tiles()
-                    .take_while(|_| soup.density() > 0.0)
-                    .map(|pos| (pos, soup.tile(pos, rect)));
-                (forest.cut(self.root, rect, Keep::Outside), forest.of_tiles(tiles)?)
-            }
-            Change::Rule(spec) => {
-                return Ok(forest.restated(self.root, &spec.rule.inherited_from(&self.spec.rule)));
-            }
-        };
-        forest.overlaid(kept, added, Blend::Or)
-    }
-
-    /// Moves the world to a forest with so many bit `planes`, if it has fewer. Planes are never
-    /// taken away, since the recent roots may still hold the old states.
-    fn add_planes(&mut self, planes: usize) -> Result<()> {
-        if planes > self.leaper.forest.planes() {
-            let kernel = Self::kernel(&self.spec, planes, self.leaper.forest.budget, self.vectors)?;
-            let mut forest = Forest::new(planes, self.leaper.forest.budget);
-            let recent_roots = self.recent.0.iter_mut().map(|mark| &mut mark.root);
-            for root in recent_roots.chain([&mut self.root, &mut self.before_leap]) {
-                *root = forest.copy_of(&self.leaper.forest, *root);
-            }
-            let streams = self.leaper.scouting.choice();
-            self.leaper = Leaper::new(forest, kernel, self.leaper.threads().clone(), streams);
-            self.populations = Mutex::default();
-        }
-        Ok(())
-    }
-
-    /// How many cells a change to `spec` would drop.
-    fn count_dropped(&self, spec: &RuleSpec) -> u128 {
-        let mut forest: Forest = Forest::new(self.leaper.forest.planes(), u64::MAX);
-        let root = forest.copy_of(&self.leaper.forest, self.root);
-        let root = forest.cut(root, spec.grid.rect(), Keep::Inside);
-        let root = forest.restated(root, &spec.rule.inherited_from(&self.spec.rule));
-        self.population() - forest.population(root.id, &mut Sums::default())
     }
 
     /// A copy of the cells in `region`, without ages.
@@ -620,6 +459,10 @@ impl Engine for HashLife {
 
     fn hold_to(&mut self, budget: Budget, runtime: &Runtime) {
         self.leaper.forest.budget = runtime.limit(budget);
+        let streams = UseStreams::of(runtime.choice);
+        if streams != self.leaper.scouting.choice() {
+            self.leaper.scouting = Scouting::new(streams);
+        }
     }
 
     fn to_tiles<'a>(
@@ -637,7 +480,7 @@ impl Engine for HashLife {
     }
 
     fn separates_streams(&self) -> bool {
-        self.leaper.scouting.is_separating()
+        self.leaper.separates_streams()
     }
 
     fn skips_time(&self) -> bool {

@@ -49,7 +49,8 @@ impl Kernel {
         if let Some(gates) = Gates::of(rule) {
             let one = Planes::new(level, rule.planes());
             let batch = Planes::new(level, rule.planes());
-            let kernel = GateKernel { level, gates, planes, alternates: rule.alternates(), one, batch };
+            let kernel =
+                GateKernel { level, gates, planes, alternates: rule.alternates(), one, batch };
             return Some(Self::Gates(kernel.into()));
         }
         let Method::Lookup(diagram) = rule.method() else { return None };
@@ -81,8 +82,12 @@ impl Kernel {
     #[inline]
     pub fn advance(&mut self, leaves: &[Rows], generations: Range<u64>, middles: &mut [Rows]) {
         match self {
-            Self::Gates(kernel) => dispatch!(kernel.level, simd => kernel.advance(simd, leaves, generations, middles)),
-            Self::Lookup(lookup) => lookup.advance(leaves, generations.end - generations.start, middles),
+            Self::Gates(kernel) => {
+                dispatch!(kernel.level, simd => kernel.advance(simd, leaves, generations, middles))
+            }
+            Self::Lookup(lookup) => {
+                lookup.advance(leaves, generations.end - generations.start, middles)
+            }
         }
     }
 
@@ -104,7 +109,13 @@ impl Kernel {
 
 impl GateKernel {
     #[inline(always)]
-    fn advance<S: Simd>(&mut self, simd: S, mut leaves: &[Rows], generations: Range<u64>, mut middles: &mut [Rows]) {
+    fn advance<S: Simd>(
+        &mut self,
+        simd: S,
+        mut leaves: &[Rows],
+        generations: Range<u64>,
+        mut middles: &mut [Rows],
+    ) {
         let Self { gates, planes, one, batch, .. } = self;
         if *planes > one.cells.len() {
             middles.fill([0; LEAF]);
@@ -132,7 +143,15 @@ impl<const N: usize> Planes<N> {
 
     /// Does the work of [`Kernel::advance`] for at most `N` middles, each of so many `planes`.
     #[inline(always)]
-    fn advance<S: Simd>(&mut self, simd: S, gates: &Gates, planes: usize, leaves: &[Rows], generations: Range<u64>, middles: &mut [Rows]) {
+    fn advance<S: Simd>(
+        &mut self,
+        simd: S,
+        gates: &Gates,
+        planes: usize,
+        leaves: &[Rows],
+        generations: Range<u64>,
+        middles: &mut [Rows],
+    ) {
         // The last square fills any places that are left over.
         let last = middles.len() - planes;
         let square_at = |index: usize| &leaves[4 * (index * planes).min(last)..];

@@ -58,12 +58,28 @@ pub struct Leaper {
 }
 
 impl Leaper {
-    pub fn new(forest: Forest<Memo>, kernel: Kernel, threads: Threads, streams: UseStreams) -> Self {
-        Self { forest, threads, workers: vec![Worker::new(kernel, 0)], effort: 0, scouting: Scouting::new(streams) }
+    pub fn new(
+        forest: Forest<Memo>,
+        kernel: Kernel,
+        threads: Threads,
+        streams: UseStreams,
+    ) -> Self {
+        Self {
+            forest,
+            threads,
+            workers: vec![Worker::new(kernel, 0)],
+            effort: 0,
+            scouting: Scouting::new(streams),
+        }
     }
 
     pub fn threads(&self) -> &Threads {
         &self.threads
+    }
+
+    /// Whether its long leaps are made by StreamLife just now.
+    pub fn separates_streams(&self) -> bool {
+        self.scouting.is_separating() && self.workers[0].kernel.can_find_motion()
     }
 
     /// Changes the rule, and forgets the results that were found under the old one.
@@ -125,6 +141,7 @@ impl Leaper {
         for worker in &mut self.workers {
             worker.in_hand.clear();
         }
+        let batch = limits.bytes / BYTES_FOR_A_NODE_IN_A_BATCH / count as u64;
         let order = Order {
             forest: &self.forest,
             company: if count > 1 { Company::Shared } else { Company::Alone },
@@ -132,7 +149,7 @@ impl Leaper {
             deadline: limits.deadline,
             most_bytes: limits.bytes,
             most_effort,
-            batch: std::env::var("BB").map_or((limits.bytes / BYTES_FOR_A_NODE_IN_A_BATCH / count as u64).clamp(1, LARGEST_BATCH) as usize, |s| s.parse().unwrap()),
+            batch: batch.clamp(1, LARGEST_BATCH) as usize,
             streams,
             is_over: AtomicBool::new(false),
         };
@@ -143,7 +160,6 @@ impl Leaper {
         });
         for worker in &mut self.workers[..count] {
             self.effort += worker.effort;
-            if std::env::var("DBG").is_ok() { eprintln!("p{} effort {} scouted {}/{} apart {} sep {}", leap.power, worker.effort, worker.streams.scouted.iter().filter(|x| **x).count(), worker.streams.scouted.len(), worker.streams.kept_apart, self.scouting.is_separating()); }
             self.scouting.learn(streams, &mut worker.streams, worker.effort);
         }
         // The least outcome is the one that matters most: `Ok` sorts before any pause, and

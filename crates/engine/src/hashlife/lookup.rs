@@ -112,17 +112,31 @@ impl<Q: Quad> Levels<Q> {
             middles.extend(fours.iter().map(|quads| step_cells(diagram, quads, generations)));
         };
         let mut quads = Vec::new();
-        let mut middle_blocks = |fours: &[Four<Four<Q>>], generations, middles: &mut Vec<Four<Q>>| {
+        let mut middle_blocks = |fours: &[Four<Four<Q>>],
+                                 generations,
+                                 middles: &mut Vec<Four<Q>>| {
             if generations == 0 {
                 // The middle is the quad of each block that touches the centre.
                 middles.extend(fours.iter().map(|[nw, ne, sw, se]| [nw[3], ne[2], sw[1], se[0]]));
             } else {
-                of_quads.advance(fours, generations, QUAD_GENERATIONS, &mut middle_quads, &mut quads);
+                of_quads.advance(
+                    fours,
+                    generations,
+                    QUAD_GENERATIONS,
+                    &mut middle_quads,
+                    &mut quads,
+                );
                 middles.extend_from_slice(quads.as_chunks().0);
             }
         };
         let squares = self.leaves.as_chunks().0;
-        of_blocks.advance(squares, generations, BLOCK_GENERATIONS, &mut middle_blocks, &mut self.middles);
+        of_blocks.advance(
+            squares,
+            generations,
+            BLOCK_GENERATIONS,
+            &mut middle_blocks,
+            &mut self.middles,
+        );
         for (blocks, leaf) in self.middles.as_chunks().0.iter().zip(results.chunks_mut(*planes)) {
             join_leaf(blocks, leaf);
         }

@@ -19,8 +19,11 @@
 //! registers, or `lookup` cell by cell if the rule has no circuit. A *leap* is the root's result,
 //! for any power of two of generations; other jumps are several leaps. Ages are not part of a node,
 //! or no two would be equal: `recent` recovers them for the cells in view.
+//!
+//! `worker` has the recursion, and `streams` has StreamLife, which is a variant of it.
 
 mod cache;
+mod editing;
 mod engine;
 mod kernel;
 mod lanes;
@@ -29,6 +32,7 @@ mod lookup;
 mod memo;
 mod motion;
 mod recent;
+mod room;
 mod sampling;
 mod scouting;
 mod streams;

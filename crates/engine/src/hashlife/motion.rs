@@ -19,7 +19,7 @@ pub struct Axis(u8);
 
 impl Axis {
     /// A number that stays the same as the cell at `x`, `y` moves along this axis.
-    pub fn lane(self, x: i32, y: i32) -> i32 {
+    pub fn lane(self, x: i64, y: i64) -> i64 {
         [y, x - y, x, x + y][usize::from(self.0)]
     }
 }
@@ -90,6 +90,8 @@ impl Motion {
     /// An axis that neither of two squares leaves.
     pub fn common_axis(motions: [Self; 2]) -> Option<Axis> {
         let steps_along = |axis: u8| STILL | 0b0_0010_0010 << axis;
-        (0..4).find(|&axis| motions.iter().all(|motion| motion.0 & steps_along(axis) != 0)).map(Axis)
+        (0..4)
+            .find(|&axis| motions.iter().all(|motion| motion.0 & steps_along(axis) != 0))
+            .map(Axis)
     }
 }

@@ -8,9 +8,10 @@ use emberlife_life::tree::Forest;
 
 use super::memo::{Leap, Memo};
 use super::streams::{Labels, StreamNotes, StreamOrder};
+use crate::runtime::EngineChoice;
 
 /// In a shorter leap, ships do not get far enough to repay sorting them.
-const LEAST_POWER: u32 = 10;
+const LEAST_POWER: u32 = 11;
 /// The results between samples at first. It grows with the work, so that scouting costs ever less.
 const FIRST_INTERVAL: u64 = 1024;
 const SAMPLES_IN_THE_WORK_SO_FAR: u64 = 128;
@@ -24,6 +25,16 @@ pub enum UseStreams {
     Never,
     Always,
     WhenTheyPay,
+}
+
+impl UseStreams {
+    pub fn of(choice: EngineChoice) -> Self {
+        match choice {
+            EngineChoice::Hash => Self::Never,
+            EngineChoice::Stream => Self::Always,
+            _ => Self::WhenTheyPay,
+        }
+    }
 }
 
 pub struct Scouting {
@@ -57,7 +68,9 @@ impl Scouting {
         if self.choice == UseStreams::Always || may_pay && self.is_separating {
             StreamOrder::Separate(Labels::of(forest))
         } else if may_pay && self.effort >= self.rests_until {
-            StreamOrder::Scout { interval: FIRST_INTERVAL.max(self.effort / SAMPLES_IN_THE_WORK_SO_FAR) }
+            StreamOrder::Scout {
+                interval: FIRST_INTERVAL.max(self.effort / SAMPLES_IN_THE_WORK_SO_FAR),
+            }
         } else {
             StreamOrder::Ignore
         }
@@ -71,13 +84,20 @@ impl Scouting {
         }
         let kept_apart = std::mem::take(&mut notes.kept_apart);
         match order {
-            StreamOrder::Scout { .. } => self.is_separating = self.samples.count_ones() >= ENOUGH_SAMPLES,
+            StreamOrder::Scout { .. } => {
+                self.is_separating = self.samples.count_ones() >= ENOUGH_SAMPLES
+            }
             StreamOrder::Separate(_) if self.choice == UseStreams::WhenTheyPay => {
-                self.idle_effort = (self.idle_effort + effort).saturating_sub(kept_apart * MOST_EFFORT_PER_PAIR);
+                self.idle_effort =
+                    (self.idle_effort + effort).saturating_sub(kept_apart * MOST_EFFORT_PER_PAIR);
                 // The streams have ended, or they share lanes. A try may waste as much as all the work
                 // before it, so the next is not made until there has been four times as much.
                 if self.idle_effort > self.effort / 2 {
-                    *self = Self { effort: self.effort, rests_until: 4 * self.effort, ..Self::new(self.choice) };
+                    *self = Self {
+                        effort: self.effort,
+                        rests_until: 4 * self.effort,
+                        ..Self::new(self.choice)
+                    };
                 }
             }
             _ => {}

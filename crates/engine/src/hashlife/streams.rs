@@ -8,7 +8,7 @@
 //! - If each node only [moves](super::motion) along one axis, and their lanes are apart, they cannot
 //!   touch. Each gets its own result from HashLife, whatever lies beside it.
 //! - Any other pair goes through HashLife's usual steps, in both trees at once.
-//! - At the bottom the two are merged and run, and the result goes to the tree that suits it.
+//! - Near the bottom the two are merged and run, and the result goes to the tree that suits it.
 //!
 //! Which tree holds a cell affects only the speed. A leap starts with every cell in the second tree,
 //! and ends by merging the two, so nothing outside a leap knows of them.
@@ -44,7 +44,9 @@ impl Labels {
 pub enum StreamOrder {
     Ignore,
     /// Run HashLife, and after each so many results see whether a node holds streams that pass.
-    Scout { interval: u64 },
+    Scout {
+        interval: u64,
+    },
     Separate(Labels),
 }
 
@@ -62,6 +64,13 @@ pub struct StreamNotes {
 
 /// Smaller nodes are too narrow for two streams, and larger ones are slow to look through.
 const SCOUTED_LEVELS: std::ops::RangeInclusive<u32> = BASE + 1..=BASE + 11;
+
+/// Sorting two streams costs about as much as their passing through 2 to this power times their width.
+const LEAP_BEYOND_LEVEL: u32 = 5;
+
+/// Up to this level, a pair in which anything reacts is merged. HashLife is three times as quick on it,
+/// and the ships that come out are sorted once they are clear of the reaction.
+const LARGEST_MERGED: u32 = BASE + 2;
 
 impl Descent<'_> {
     fn labels(&self) -> Labels {
@@ -85,7 +94,10 @@ impl Descent<'_> {
         // The effort starts from 0 with each order.
         if effort.abs_diff(self.worker.streams.scouted_at) >= interval {
             self.worker.streams.scouted_at = effort;
-            let has_streams = SCOUTED_LEVELS.contains(&level) && self.motion(node, level)?.has_passing_streams();
+            let is_long_enough = level + LEAP_BEYOND_LEVEL <= self.order.leap.power;
+            let has_streams = is_long_enough
+                && SCOUTED_LEVELS.contains(&level)
+                && self.motion(node, level)?.has_passing_streams();
             self.worker.streams.scouted.push(has_streams);
         }
         Some(())
@@ -96,9 +108,10 @@ impl Descent<'_> {
         let count = pairs[0].len();
         let blanks = || std::iter::repeat_n(NodeId::EMPTY, count);
         let results = [self.hold(blanks()), self.hold(blanks())];
-        // These reads only bring the nodes into the cache, all at once.
-        for &node in pairs.iter().flat_map(|list| &self.worker.in_hand[list.clone()]) {
-            self.forest.memo(node).read();
+        for list in &pairs {
+            self.worker.in_hand[list.clone()]
+                .iter()
+                .for_each(|&node| self.forest.prefetch_node(node));
         }
 
         // The nodes that can go alone are put on the stack, and `places` has where their results belong.
@@ -138,25 +151,28 @@ impl Descent<'_> {
     /// The same cells as a pair whose nodes can be advanced apart. The inner value is `None` if there
     /// is no such pair to be had cheaply.
     fn parted(&mut self, pair: [NodeId; 2], level: u32) -> Option<Option<[NodeId; 2]>> {
-        let has_both = !pair.contains(&NodeId::EMPTY);
-        if has_both {
-            let motions = [self.motion(pair[0], level)?, self.motion(pair[1], level)?];
+        let motions = [self.motion(pair[0], level)?, self.motion(pair[1], level)?];
+        let is_small_reaction =
+            level <= LARGEST_MERGED && motions.iter().any(|motion| motion.has_disorder());
+        let must_merge = level == BASE || is_small_reaction;
+        if !pair.contains(&NodeId::EMPTY) {
             let notes = &mut self.worker.streams;
             if let Some(axis) = Motion::common_axis(motions)
-                && notes.lanes.are_apart(self.forest, pair, level, axis, self.order.most_bytes)
+                && notes.lanes.are_apart(self.forest, pair, level, axis)
             {
                 notes.kept_apart += 1;
                 return Some(Some(pair));
             }
-            if level > BASE {
+            if !must_merge {
                 return Some(None);
             }
         }
         let whole = self.merged(pair)?;
-        let motion = self.motion(whole, level)?;
+        let motion =
+            if is_small_reaction { motions[0].and(motions[1]) } else { self.motion(whole, level)? };
         Some(if motion.is_forwards() {
             Some([whole, NodeId::EMPTY])
-        } else if motion.is_uniform() || level == BASE {
+        } else if motion.is_uniform() || must_merge {
             Some([NodeId::EMPTY, whole])
         } else {
             // It may send out ships that belong in the first tree.
@@ -172,11 +188,14 @@ impl Descent<'_> {
 
     /// The record of the result of each of some records.
     pub fn work_out_pairs(&mut self, records: List, level: u32) -> Option<List> {
-        let pairs = Vec::from_iter(self.worker.in_hand[records].iter().map(|&record| self.forest.quarters(record)));
+        let pairs = Vec::from_iter(
+            self.worker.in_hand[records].iter().map(|&record| self.forest.quarters(record)),
+        );
         let trees = [0, 1].map(|tree| self.hold(pairs.iter().map(|pair| pair[tree])));
         let [first, second] = self.work_out(trees, level)?;
         let in_hand = &self.worker.in_hand;
-        let pairs = Vec::from_iter(first.zip(second).map(|(one, other)| [in_hand[one], in_hand[other]]));
+        let pairs =
+            Vec::from_iter(first.zip(second).map(|(one, other)| [in_hand[one], in_hand[other]]));
         self.records(pairs.into_iter())
     }
 
@@ -240,7 +259,11 @@ impl Descent<'_> {
             // The quarters come first, as the other five squares may then need no looking up.
             let others = between(self.forest.sixteenths(quarters));
             for index in 0..9 {
-                let square = if index < 4 { quarters[index] } else { self.writer.join(others[index - 4])? };
+                let square = if index < 4 {
+                    quarters[index]
+                } else {
+                    self.writer.join(others[index - 4])?
+                };
                 self.hold([square]);
                 motion = motion.and(self.motion(square, level - 1)?);
                 if motion.has_disorder() {

@@ -16,7 +16,9 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use emberlife_life::tree::{Claims, Company, Forest, LEAF, LEAF_LEVEL, NodeId, NodeWriter, Root, Rows};
+use emberlife_life::tree::{
+    Claims, Company, Forest, LEAF, LEAF_LEVEL, NodeId, NodeWriter, Root, Rows,
+};
 use web_time::Instant;
 
 use super::kernel::Kernel;
@@ -121,7 +123,8 @@ impl Worker {
         let writer = NodeWriter::new(forest, company, std::mem::take(&mut self.claims));
         // This stands as the reason for any pause, unless the descent meets a limit.
         let pause = Pause::ForMoreRoomOrThreads;
-        let mut descent = Descent { worker: self, order, forest, writer, next_look: LOOK_EVERY, pause };
+        let mut descent =
+            Descent { worker: self, order, forest, writer, next_look: LOOK_EVERY, pause };
         let result = descent.result_of_root(root);
         let Descent { writer, pause, worker, .. } = descent;
         worker.claims = writer.claims;
@@ -174,7 +177,8 @@ impl Descent<'_> {
                 wanted[first_wanted..].reverse();
             }
             // A node is busy if another thread has it, or if it comes twice in a batch.
-            let passed_over = self.find_wanted::<TREES>(first_wanted..end, level, Busy::PassOver)?;
+            let passed_over =
+                self.find_wanted::<TREES>(first_wanted..end, level, Busy::PassOver)?;
             if !passed_over.is_empty() {
                 self.find_wanted::<TREES>(passed_over, level, Busy::Help)?;
             }
@@ -186,7 +190,12 @@ impl Descent<'_> {
     /// Replaces the nodes at the places in `wanted[entries]` by their results, a batch at a time.
     /// Returns the entries, which are now at the front, of those that were passed over.
     #[inline(always)]
-    fn find_wanted<const TREES: usize>(&mut self, entries: Range<usize>, level: u32, busy: Busy) -> Option<Range<usize>> {
+    fn find_wanted<const TREES: usize>(
+        &mut self,
+        entries: Range<usize>,
+        level: u32,
+        busy: Busy,
+    ) -> Option<Range<usize>> {
         let tag = self.order.leap.tag(level);
         let mut passed_over = entries.start..entries.start;
         let mut next = entries.start;
@@ -207,6 +216,7 @@ impl Descent<'_> {
                     passed_over.end += 1;
                 } else {
                     memo.write(note.with_busy(true));
+                    prefetch_quarters::<TREES>(self.forest, node, level);
                     wanted.push(place);
                     in_hand.push(node);
                     batch.end += 1;
@@ -221,7 +231,12 @@ impl Descent<'_> {
 
     /// Works out and remembers the results of a batch, and writes them to the places that `wanted`
     /// has from `first_place` on. The batch and its places are on top of their stacks, and come off.
-    fn do_batch<const TREES: usize>(&mut self, batch: List, first_place: usize, level: u32) -> Option<()> {
+    fn do_batch<const TREES: usize>(
+        &mut self,
+        batch: List,
+        first_place: usize,
+        level: u32,
+    ) -> Option<()> {
         let results = if TREES == 2 {
             self.work_out_pairs(batch.clone(), level)
         } else if level == BASE {
@@ -272,7 +287,11 @@ impl Descent<'_> {
     /// Works out the results of a list of nodes in each of some trees. The `hashlife` module's opening
     /// comment draws the steps.
     #[inline(always)]
-    pub fn work_out<const TREES: usize>(&mut self, mut lists: [List; TREES], level: u32) -> Option<[List; TREES]> {
+    pub fn work_out<const TREES: usize>(
+        &mut self,
+        mut lists: [List; TREES],
+        level: u32,
+    ) -> Option<[List; TREES]> {
         let count = lists[0].len();
         // Only what is finished counts as effort, so a leap that is taken up again always gets further.
         self.spend(0)?;
@@ -307,11 +326,16 @@ impl Descent<'_> {
     }
 
     #[inline(always)]
-    fn results_of_trees<const TREES: usize>(&mut self, mut lists: [List; TREES], level: u32) -> Option<[List; TREES]> {
+    fn results_of_trees<const TREES: usize>(
+        &mut self,
+        mut lists: [List; TREES],
+        level: u32,
+    ) -> Option<[List; TREES]> {
         if TREES == 1 {
             lists[0] = self.results::<1>(lists[0].clone(), level)?;
         } else {
-            [lists[0], lists[1]] = self.results_of_pairs([lists[0].clone(), lists[1].clone()], level)?;
+            [lists[0], lists[1]] =
+                self.results_of_pairs([lists[0].clone(), lists[1].clone()], level)?;
         }
         Some(lists)
     }
@@ -384,7 +408,9 @@ impl Descent<'_> {
         let Worker { in_hand, squares, .. } = &mut *self.worker;
         let (corners, others) = in_hand[nines].split_at(4 * count);
         squares.clear();
-        for (&[a, b, c, d], &[e, f, g, h, i]) in corners.as_chunks().0.iter().zip(others.as_chunks().0) {
+        for (&[a, b, c, d], &[e, f, g, h, i]) in
+            corners.as_chunks().0.iter().zip(others.as_chunks().0)
+        {
             let nine = [a, b, c, d, e, f, g, h, i];
             let square = |[nw, ne, sw, se]: [usize; 4]| [nine[nw], nine[ne], nine[sw], nine[se]];
             let [nw, ne, sw, se] = FOUR_OF_NINE;
@@ -400,7 +426,9 @@ impl Descent<'_> {
         leaves.clear();
         for &node in &in_hand[nodes] {
             for leaf in self.forest.quarters(node) {
-                leaves.extend(self.forest.rows(leaf));
+                for rows in self.forest.rows(leaf) {
+                    leaves.push(rows);
+                }
             }
         }
         self.run_kernel()
@@ -449,12 +477,23 @@ impl Descent<'_> {
         leaves.clear();
         for node in 0..count {
             for &square in FOUR_OF_NINE.as_flattened() {
-                let index = if square < 4 { 4 * node + square } else { 4 * count + 5 * node + square - 4 };
+                let index =
+                    if square < 4 { 4 * node + square } else { 4 * count + 5 * node + square - 4 };
                 leaves.extend_from_slice(&middles[index * planes..][..planes]);
             }
         }
         let quarters = self.run_kernel()?;
         self.join_fours(quarters)
+    }
+}
+
+/// Has the processor begin to fetch what working out a node's result will read first.
+#[inline(always)]
+fn prefetch_quarters<const TREES: usize>(forest: &Forest<Memo>, node: NodeId, level: u32) {
+    let quarters = forest.quarters(node);
+    // The first two quarters of a pair's record are the pair.
+    for &quarter in &quarters[..4 / TREES] {
+        if level == BASE { forest.prefetch_leaf(quarter) } else { forest.prefetch_node(quarter) }
     }
 }
 

@@ -101,7 +101,12 @@ impl ByteTable {
     /// Looks up one cell for each byte, whose lines start at bit `HALF` of that byte, and adds its
     /// next state to `next`. Eight calls in order leave each state in bit `HALF + cell`.
     #[inline(always)]
-    fn add_cell<S: Simd, V: Word<S>, const HALF: u32>(&self, lines: [V; 3], cell: usize, next: V) -> V {
+    fn add_cell<S: Simd, V: Word<S>, const HALF: u32>(
+        &self,
+        lines: [V; 3],
+        cell: usize,
+        next: V,
+    ) -> V {
         let simd = next.token();
         let [first, second, third] = lines;
         let low_three = V::splat(simd, 0x0707_0707);
@@ -175,7 +180,8 @@ mod x86 {
         let [index, third, bit, next] = inputs;
         let bit_of_line = u8x64::block_splat(u8x16::from_slice(avx512, &BIT_OF_LINE));
         let tables = [u8x64::from_slice(avx512, table).into(), bit_of_line.into()];
-        let inputs = [wide(avx512, index), wide(avx512, third), wide(avx512, bit), wide(avx512, next)];
+        let inputs =
+            [wide(avx512, index), wide(avx512, third), wide(avx512, bit), wide(avx512, next)];
         let result: u32x16<_> = look_up(avx512, tables, inputs).simd_into(avx512);
         V::from_slice(next.token(), &result.as_slice()[..V::LEN])
     }
@@ -209,10 +215,17 @@ mod x86 {
     pub fn with_avx2<S: Simd, V: Word<S>>(avx2: Avx2, table: &[u8; 64], inputs: [V; 3]) -> V {
         let [a, b] = [twice(avx2, table), twice(avx2, &table[16..])];
         let [c, d] = [twice(avx2, &table[32..]), twice(avx2, &table[48..])];
-        let tables = [a.into(), (a ^ b).into(), (b ^ c).into(), (c ^ d).into(), twice(avx2, &BIT_OF_LINE).into()];
+        let tables = [
+            a.into(),
+            (a ^ b).into(),
+            (b ^ c).into(),
+            (c ^ d).into(),
+            twice(avx2, &BIT_OF_LINE).into(),
+        ];
         let raw = |vector: V| u32x8::from_slice(avx2, vector.as_slice()).into();
         let [index, third, next] = inputs;
-        let result: u32x8<_> = look_up_by_quarters(avx2, tables, [raw(index), raw(third), raw(next)]).simd_into(avx2);
+        let result: u32x8<_> =
+            look_up_by_quarters(avx2, tables, [raw(index), raw(third), raw(next)]).simd_into(avx2);
         V::from_slice(next.token(), result.as_slice())
     }
 }

@@ -56,7 +56,10 @@ impl Logic {
         // `[birth, survival]`, or `None` if the rule depends on more than the count.
         let counts = stored.map(|table| table.counts(Neighbourhood::Moore));
         let [Some(on_even), Some(on_odd)] = counts else {
-            let lay_out = |table| Tables { by_rows: ByteTable::by_rows(&table), by_columns: ByteTable::by_columns(&table) };
+            let lay_out = |table| Tables {
+                by_rows: ByteTable::by_rows(&table),
+                by_columns: ByteTable::by_columns(&table),
+            };
             return Self::Table(stored.map(lay_out).into());
         };
         if on_even == [vec![3], vec![2, 3]] && on_odd == on_even {

@@ -135,7 +135,12 @@ fn advance_together<S: Simd, V: Word<S>, const N: usize>(
 /// Two squares in the halves of wider vectors.
 #[inline(always)]
 fn paired<S: Simd>(one: Square<u32x8<S>>, other: Square<u32x8<S>>) -> Square<u32x16<S>> {
-    [one[0].combine(other[0]), one[1].combine(other[1]), one[2].combine(other[2]), one[3].combine(other[3])]
+    [
+        one[0].combine(other[0]),
+        one[1].combine(other[1]),
+        one[2].combine(other[2]),
+        one[3].combine(other[3]),
+    ]
 }
 
 #[inline(always)]

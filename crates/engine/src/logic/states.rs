@@ -22,13 +22,7 @@ pub trait Plane: Clone {
     fn all_words_mut(&mut self) -> &mut [u32];
 
     /// Writes to `next` the cells that `logic` has live after `generation`, if these are live now.
-    fn step(
-        &self,
-        level: Level,
-        logic: &Logic,
-        generation: u64,
-        next: &mut Self,
-    );
+    fn step(&self, level: Level, logic: &Logic, generation: u64, next: &mut Self);
 
     #[inline(always)]
     fn is_blank(&self) -> bool {

@@ -191,7 +191,8 @@ impl Arena {
     fn used_places(&self) -> impl Iterator<Item = ArenaPos> + use<> {
         let used = self.used;
         let rows = (0..TILES).fold(0, |rows, row| rows | u64::from(used[row] != 0) << row);
-        bits(rows).flat_map(move |row| bits(used[row]).map(move |column| ArenaPos::new(column, row)))
+        bits(rows)
+            .flat_map(move |row| bits(used[row]).map(move |column| ArenaPos::new(column, row)))
     }
 
     /// Empties the arena for the next soup. Only the tiles that have been used are wiped.
@@ -378,7 +379,15 @@ fn step<S: Simd, const IS_FIRST: bool>(
     let mut done = 0;
     while done < count {
         if has_ternary_gates::<S>() && count - done > 2 {
-            step_batch::<S, IS_FIRST, BATCH>(simd, logic, done..count, from, to, used, &mut occupied);
+            step_batch::<S, IS_FIRST, BATCH>(
+                simd,
+                logic,
+                done..count,
+                from,
+                to,
+                used,
+                &mut occupied,
+            );
             done += BATCH;
         } else {
             step_batch::<S, IS_FIRST, 2>(simd, logic, done..count, from, to, used, &mut occupied);

@@ -45,7 +45,12 @@ pub struct Sites {
 
 impl Sites {
     pub fn new(planes: usize) -> Self {
-        Self { planes, list: vec![Site::default()], rows: vec![[0; LEAF]; 2 * planes], indices: FxHashMap::default() }
+        Self {
+            planes,
+            list: vec![Site::default()],
+            rows: vec![[0; LEAF]; 2 * planes],
+            indices: FxHashMap::default(),
+        }
     }
 
     #[inline(always)]
@@ -60,7 +65,8 @@ impl Sites {
 
     /// The sites whose leaves in `layer` have cells.
     pub fn occupied(&self, layer: usize) -> impl Iterator<Item = u32> {
-        (0..self.list.len() as u32).filter(move |&site| self.list[site as usize].populations[layer] > 0)
+        (0..self.list.len() as u32)
+            .filter(move |&site| self.list[site as usize].populations[layer] > 0)
     }
 
     /// The site at `pos`, which is added with blank leaves if there is none.

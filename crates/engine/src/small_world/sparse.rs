@@ -45,7 +45,8 @@ fn list_row(leaf: &[Rows], corner: Point, row: usize, cells: &mut Vec<Cell>) {
     let occupied = leaf.iter().fold(0, |any, plane| any | plane[row]);
     for column in bits(occupied.into()) {
         // Plane n holds bit n of each cell's state, so the highest is shifted in first.
-        let state = leaf.iter().rev().fold(0, |state, plane| state << 1 | (plane[row] >> column & 1) as u8);
+        let state =
+            leaf.iter().rev().fold(0, |state, plane| state << 1 | (plane[row] >> column & 1) as u8);
         cells.push(Cell::new(corner.offset(column as i64, row as i64), state));
     }
 }
@@ -65,7 +66,8 @@ impl Envelope {
             leaves.iter().flat_map(move |(&pos, marks)| {
                 let corner = corner_of(pos, layer);
                 let in_row = move |row: usize| {
-                    bits(marks[row].into()).map(move |column| corner.offset(column as i64, row as i64))
+                    bits(marks[row].into())
+                        .map(move |column| corner.offset(column as i64, row as i64))
                 };
                 (0..LEAF).flat_map(in_row)
             })
@@ -145,7 +147,9 @@ impl Sparse {
         let mut sites = Vec::from_iter(self.sites.occupied(self.present));
         sites.sort_unstable_by_key(|&site| (self.position(site).1, self.position(site).0));
         let mut cells = Vec::with_capacity(self.population() as usize);
-        for side_by_side in sites.chunk_by(|&one, &other| self.position(one).1 == self.position(other).1) {
+        for side_by_side in
+            sites.chunk_by(|&one, &other| self.position(one).1 == self.position(other).1)
+        {
             for row in 0..LEAF {
                 for &site in side_by_side {
                     let corner = corner_of(self.position(site), self.present);
@@ -247,8 +251,10 @@ impl Sparse {
         }
         if differences != 0 {
             let after = population(leaf);
-            let before = std::mem::replace(&mut self.sites.list[site as usize].populations[layer], after);
-            self.populations[layer] = self.populations[layer] + u64::from(after) - u64::from(before);
+            let before =
+                std::mem::replace(&mut self.sites.list[site as usize].populations[layer], after);
+            self.populations[layer] =
+                self.populations[layer] + u64::from(after) - u64::from(before);
             self.changed.push(site);
         }
     }

@@ -30,7 +30,8 @@ impl Stepper {
             rule: rule.clone(),
             runtime: Runtime { ages: Ages::Off, ..runtime.clone() },
             effort: 0,
-            scratch: Kernel::new(rule, rule.planes(), runtime.budget, runtime.vectors).map(Scratch::new),
+            scratch: Kernel::new(rule, rule.planes(), runtime.budget, runtime.vectors)
+                .map(Scratch::new),
             blank: None,
         }
     }
@@ -143,7 +144,8 @@ impl SmallWorld {
         let first = self.generation;
         match &mut self.store {
             Store::Sparse(sparse) => {
-                let scratch = stepper.scratch.as_mut().expect("HashLife has a kernel for this rule");
+                let scratch =
+                    stepper.scratch.as_mut().expect("HashLife has a kernel for this rule");
                 let leaves = sparse.advance(scratch, first, generations);
                 stepper.effort += scratch.kernel.cost() * leaves;
             }

@@ -7,6 +7,7 @@
 //! gives a *vacancy*, the slot where the square belongs.
 
 use emberlife_base::error::{Error, Result};
+use emberlife_base::prefetch::prefetch;
 use emberlife_base::threads::Threads;
 
 use super::index::{Company, Index, Vacancy, mix};
@@ -75,7 +76,8 @@ impl NodeId {
 /// enough.
 const MOST_BYTES: u64 = 1 << 34;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
+#[repr(C)]
 pub(super) struct Node<M> {
     pub quarters: Words<2>,
     pub memo: M,
@@ -83,7 +85,6 @@ pub(super) struct Node<M> {
 
 /// `M` is what the owner remembers about each node. It lies in the node, and so costs no cache
 /// miss.
-#[derive(Clone)]
 pub struct Forest<M = ()> {
     /// Those that are not in use are blank. They lie beyond the count, or a thread has claimed
     /// them.
@@ -168,6 +169,21 @@ impl<M: Default + Send + Sync> Forest<M> {
         &self.nodes[node.0 as usize].memo
     }
 
+    /// Has the processor begin to fetch a node, which may lie in two cache lines.
+    #[inline(always)]
+    pub fn prefetch_node(&self, node: NodeId) {
+        let Node { quarters, memo } = &self.nodes[node.0 as usize];
+        prefetch(quarters);
+        prefetch(memo);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_leaf(&self, leaf: NodeId) {
+        for words in self.leaf_words(leaf.number()) {
+            words.prefetch();
+        }
+    }
+
     pub fn forget_all(&mut self) {
         for node in &mut self.nodes {
             node.memo = M::default();
@@ -205,7 +221,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         copy
     }
 
-    pub fn leaf_ids(&self) -> impl Iterator<Item = NodeId> {
+    pub(super) fn leaf_ids(&self) -> impl Iterator<Item = NodeId> {
         (0..self.leaf_count.get()).map(NodeId::of_leaf)
     }
 

@@ -13,6 +13,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use emberlife_base::prefetch::prefetch;
 use emberlife_base::threads::Threads;
 
 const FEWEST_SLOTS: usize = 64;
@@ -76,9 +77,7 @@ impl Index {
         let mut hashes = [None; BATCH];
         for (hash, number) in hashes.iter_mut().zip(numbers.clone()) {
             *hash = hash_of(number);
-        }
-        for hash in hashes {
-            self.touch(hash.unwrap_or(0));
+            self.prefetch(hash.unwrap_or(0));
         }
         for (hash, number) in hashes.into_iter().zip(numbers) {
             let Some(hash) = hash else { continue };
@@ -115,8 +114,8 @@ impl Index {
 
     /// Brings into the cache the slot where a search would start.
     #[inline(always)]
-    pub fn touch(&self, hash: u64) {
-        self.slot(hash, 0);
+    pub fn prefetch(&self, hash: u64) {
+        prefetch(&self.slots[(hash >> 32) as usize & (self.slots.len() - 1)]);
     }
 
     /// The number that a search would most likely end at, or 0. It looks at the first few slots
@@ -161,12 +160,6 @@ impl Index {
             return true;
         }
         slot.compare_exchange(VACANT, entry, Ordering::Release, Ordering::Relaxed).is_ok()
-    }
-}
-
-impl Clone for Index {
-    fn clone(&self) -> Self {
-        Self { slots: self.slots.iter().map(|slot| slot.load(Ordering::Relaxed).into()).collect() }
     }
 }
 

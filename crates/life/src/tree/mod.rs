@@ -6,8 +6,10 @@
 
 mod collection;
 mod editing;
+mod extracting;
 mod forest;
 mod frozen;
+mod grafting;
 mod index;
 mod node_writer;
 mod reading;

@@ -50,12 +50,6 @@ impl Counter {
     }
 }
 
-impl Clone for Counter {
-    fn clone(&self) -> Self {
-        Self::new(self.get())
-    }
-}
-
 /// The numbers that one thread has claimed and not yet used. A collection makes them void.
 #[derive(Default)]
 pub struct Claims {
@@ -75,6 +69,15 @@ pub struct NodeWriter<'a, M> {
 }
 
 impl<M: Default + Send + Sync> Forest<M> {
+    /// Makes room for at least half as many nodes and leaves again.
+    pub(super) fn reserve_plenty(&mut self) {
+        self.index_nodes(&Threads::ONE);
+        self.index_leaves(&Threads::ONE);
+        let planes = self.planes();
+        Threads::ONE.grow(&mut self.nodes, self.node_index.capacity());
+        Threads::ONE.grow(&mut self.leaves, self.leaf_index.capacity() * planes);
+    }
+
     /// Makes room for more nodes or leaves, where it has run out. Beyond a few of each, that takes
     /// the forest no further than `most_bytes`.
     pub fn reserve(&mut self, most_bytes: u64, threads: &Threads) {
@@ -126,24 +129,29 @@ impl<'a, M: Default + Send + Sync> NodeWriter<'a, M> {
     /// Adds to `ids` the node for each four quarters. Each is first guessed from the index, and only a
     /// wrong guess leads to a full search. Each step is a loop of its own, so that its reads overlap.
     pub fn join_all(&mut self, squares: &[[NodeId; 4]], ids: &mut Vec<NodeId>) -> Option<()> {
-        let Forest { nodes, node_index, .. } = self.forest;
+        let forest @ Forest { nodes, node_index, .. } = self.forest;
         for squares in squares.chunks(AT_ONCE) {
             let Self { hashes, wrong, .. } = self;
             for (hash, &quarters) in hashes.iter_mut().zip(squares) {
                 *hash = hash_of_node(bytemuck::cast(quarters));
-                node_index.touch(*hash);
+                node_index.prefetch(*hash);
             }
             let start = ids.len();
-            let guess = |&hash: &u64| NodeId::of_node(node_index.guess(hash) as usize);
-            ids.extend(hashes[..squares.len()].iter().map(guess));
+            ids.resize(start + squares.len(), NodeId::EMPTY);
+            for (id, &hash) in ids[start..].iter_mut().zip(&*hashes) {
+                *id = NodeId::of_node(node_index.guess(hash) as usize);
+                forest.prefetch_node(*id);
+            }
             let mut wrong_count = 0;
             for (index, (id, &quarters)) in ids[start..].iter().zip(squares).enumerate() {
                 wrong[wrong_count % AT_ONCE] = index;
-                wrong_count += usize::from(!nodes[id.number()].quarters.holds(bytemuck::cast(quarters)));
+                wrong_count +=
+                    usize::from(!nodes[id.number()].quarters.holds(bytemuck::cast(quarters)));
             }
             for turn in 0..wrong_count {
                 let index = self.wrong[turn];
-                ids[start + index] = self.join_hashed(bytemuck::cast(squares[index]), self.hashes[index])?;
+                ids[start + index] =
+                    self.join_hashed(bytemuck::cast(squares[index]), self.hashes[index])?;
             }
         }
         Some(())
@@ -158,14 +166,11 @@ impl<'a, M: Default + Send + Sync> NodeWriter<'a, M> {
             let mut count = 0;
             for leaf in leaves.chunks(planes) {
                 self.hashes[count] = hash_of_leaf(leaf.iter().map(|&rows| bytemuck::cast(rows)));
-                forest.leaf_index.touch(self.hashes[count]);
+                forest.leaf_index.prefetch(self.hashes[count]);
                 count += 1;
             }
             for &hash in &self.hashes[..count] {
-                // These reads only bring the likeliest leaf into the cache.
-                for words in forest.leaf_words(forest.leaf_index.guess(hash) as usize) {
-                    words.get();
-                }
+                forest.prefetch_leaf(NodeId::of_leaf(forest.leaf_index.guess(hash) as usize));
             }
             for (index, leaf) in leaves.chunks(planes).enumerate() {
                 ids.push(self.grow_hashed_leaf(leaf, self.hashes[index])?);

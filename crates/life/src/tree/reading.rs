@@ -50,10 +50,15 @@ impl<M: Default + Send + Sync> Forest<M> {
         })
     }
 
+    pub(super) fn population_of_leaf(&self, leaf: NodeId) -> u32 {
+        let words: [u64; 4] = bytemuck::cast(self.occupied(leaf));
+        words.into_iter().map(u64::count_ones).sum()
+    }
+
     /// How many cells of a square are not dead. The tree must lie within the coordinate limit.
     pub fn population(&self, id: NodeId, sums: &mut Sums) -> u128 {
         if id.is_empty() || id.is_leaf() {
-            return self.occupied(id).iter().map(|row| row.count_ones()).sum::<u32>().into();
+            return self.population_of_leaf(id).into();
         }
         if let Some(&sum) = sums.get(&id) {
             return sum;

@@ -73,38 +73,47 @@ impl Square {
     }
 }
 
+/// Pads each of a root's quarters to twice its side, and keeps it next to the centre. The north-west
+/// one (0) becomes the south-east part (3) of the new north-west quarter.
+pub(super) fn padded(quarters: [NodeId; 4]) -> [[NodeId; 4]; 4] {
+    std::array::from_fn(|index| {
+        let mut parts = [NodeId::EMPTY; 4];
+        parts[3 - index] = quarters[index];
+        parts
+    })
+}
+
 impl<M: Default + Send + Sync> Forest<M> {
     /// The same cells in a root of at least `level`.
     pub fn widened(&mut self, mut root: Root, level: u32) -> Root {
         while root.level < level {
-            let quarters = self.quarters(root.id);
-            let padded = std::array::from_fn(|index| {
-                // Each quarter is padded to twice its side, and stays next to the centre. The
-                // north-west one (0) becomes the south-east part (3) of the new north-west quarter.
-                let mut corner = [NodeId::EMPTY; 4];
-                corner[3 - index] = quarters[index];
-                self.join(corner)
-            });
+            let padded = padded(self.quarters(root.id)).map(|quarters| self.join(quarters));
             root = Root { id: self.join(padded), level: root.level + 1, ..root };
         }
         root
     }
 
     /// The same cells in the smallest root that holds them.
-    pub fn narrowed(&mut self, mut root: Root) -> Root {
-        while root.level > Root::LOWEST {
-            let parts = self.quarters(root.id).map(|quarter| self.quarters(quarter));
+    pub fn narrowed(&mut self, root: Root) -> Root {
+        let (quarters, level) = self.narrowest_quarters(root);
+        Root { id: self.join(quarters), level, ..root }
+    }
+
+    /// The quarters and the level of the smallest root that holds the same cells.
+    pub(super) fn narrowest_quarters(&self, root: Root) -> ([NodeId; 4], u32) {
+        let mut quarters = self.quarters(root.id);
+        let mut level = root.level;
+        while level > Root::LOWEST {
+            let parts = quarters.map(|quarter| self.quarters(quarter));
             // Part `3 - index` of each quarter touches the centre. The other twelve must be empty.
-            let has_outer_cells = |index: usize| {
-                (0..4).any(|part| part != 3 - index && !parts[index][part].is_empty())
-            };
-            if (0..4).any(has_outer_cells) {
+            let middle = std::array::from_fn(|index| parts[index][3 - index]);
+            if parts != padded(middle) {
                 break;
             }
-            let middle = std::array::from_fn(|index| parts[index][3 - index]);
-            root = Root { id: self.join(middle), level: root.level - 1, ..root };
+            quarters = middle;
+            level -= 1;
         }
-        root
+        (quarters, level)
     }
 
     /// The sixteen quarters of four nodes' quarters, as four rows.

@@ -3,6 +3,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use emberlife_base::prefetch::prefetch;
+
 pub struct Words<const N: usize>([AtomicU64; N]);
 
 impl<const N: usize> Words<N> {
@@ -24,6 +26,13 @@ impl<const N: usize> Words<N> {
         for (word, held) in words.into_iter().zip(&self.0) {
             held.store(word, Ordering::Relaxed);
         }
+    }
+
+    /// Has the processor begin to fetch the words, which may lie in two cache lines.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(&self.0[0]);
+        prefetch(&self.0[N - 1]);
     }
 
     /// Whether these are the words held. All are compared, so that there is only one branch.
