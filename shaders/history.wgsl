@@ -22,8 +22,7 @@ fn find_walls(lane: u32) {
         for (var word = 0u; word < 5u; word++) { // unrolled
             columns[word] = walls[row][word] | walls[row + 1u][word] | walls[row + 2u][word];
         }
-        let ring = array(columns[4] << 1u, columns[0], columns[1], columns[2], columns[3],
-            columns[4], columns[0] >> 1u);
+        let ring = ringed(columns);
         for (var word = 0u; word < 5u; word++) { // unrolled
             beside_wall[row][word] = ring[word] | ring[word + 1u] | ring[word + 2u];
         }
@@ -38,7 +37,9 @@ fn next_state(state: State, was_live: u32, by_rule: u32) -> State {
     let dies = was_live & ~lives;
     let stays = ~(born | dies);
     let is_marked = state[1] | state[2];
-    let twos = (stays & state[1]) | (born & state[2]) | (dies & ~is_marked);
-    let fours = (stays & state[2]) | (dies & is_marked);
-    return array(lives, twos, fours);
+    var next: State;
+    next[0] = lives;
+    next[1] = (stays & state[1]) | (born & state[2]) | (dies & ~is_marked);
+    next[2] = (stays & state[2]) | (dies & is_marked);
+    return next;
 }

@@ -2,19 +2,15 @@
 // Investigator, or History with fewer than eight neighbours.
 //
 // A band is one row here. Its cells are looked up one at a time, but only those beside a change.
+// Under History and Super, a cell is looked up only beside a state from 6 up. The others go by gates.
 //
 // Supplied by the program: FIRST_ROW, LOOKS, and ORDER: the cells to look at, numbered in reading
-// order.
+// order. With MARKS there are also `next_live` (the rule) and `next_state` (history.wgsl).
 
 @group(2) @binding(0) var diagram: texture_storage_2d<r32uint, read>;
 
 // The cells that the last generation changed.
 var<private> stirred: Row;
-
-// A row's words with one more at each end, so that word k has its neighbours in k and k + 2.
-fn ringed(row: Row) -> array<u32, 7> {
-    return array(row[4] << 1u, row[0], row[1], row[2], row[3], row[4], row[0] >> 1u);
-}
 
 fn with_neighbours(lane: u32, cells: Row) -> Row {
     let beside = rows_beside(lane, cells, cells);
@@ -55,6 +51,31 @@ fn advance(lane: u32, generation: u32) {
             due &= inside_columns[word] & inside_rows[0];
         }
         var changed = 0u;
+        if MARKS == 1u { // constant
+            var trios: array<vec3u, 3>;
+            var beside_high_state = 0u;
+            for (var row = 0u; row < 3u; row++) { // unrolled
+                trios[row] = vec3u(rows[0][row][word], rows[0][row][word + 1u], rows[0][row][word + 2u]);
+                for (var column = 0u; column < 3u; column++) { // unrolled
+                    beside_high_state |= rows[1][row][word + column] & rows[2][row][word + column];
+                    for (var plane = 3u; plane < PLANES; plane++) { // unrolled
+                        beside_high_state |= rows[plane][row][word + column];
+                    }
+                }
+            }
+            var state: State;
+            for (var plane = 0u; plane < PLANES; plane++) { // unrolled
+                state[plane] = band[plane][0][word];
+            }
+            let odd = mask_if(((this_pass.phase + generation) & 1u) == 1u);
+            let next = next_state(state, state[0], next_live(trios[0], trios[1], trios[2], odd));
+            for (var plane = 0u; plane < 3u; plane++) { // unrolled
+                let flips = (next[plane] ^ state[plane]) & due & ~beside_high_state;
+                band[plane][0][word] ^= flips;
+                changed |= flips;
+            }
+            due &= beside_high_state;
+        }
         while due != 0u {
             let bit = firstTrailingBit(due);
             due &= due - 1u;

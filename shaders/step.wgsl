@@ -42,9 +42,7 @@ fn advance(lane: u32, generation: u32) {
     // other.
     var trios: array<array<vec3u, 5>, ROWS + 2u>;
     for (var row = 0u; row < WITH_BESIDE; row++) { // unrolled
-        let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
-            cells[0] >> 1u);
+        let ring = ringed(live[row]);
         for (var word = 0u; word < 5u; word++) { // unrolled
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);

@@ -31,6 +31,11 @@ fn packed(row: Row) -> vec4u {
         | ((vec4u(row[4]) >> PIECES) << OWN_BITS);
 }
 
+// A row's words with one more at each end, so that word k has its neighbours in k and k + 2.
+fn ringed(row: Row) -> array<u32, 7> {
+    return array<u32, 7>(row[4] << 1u, row[0], row[1], row[2], row[3], row[4], row[0] >> 1u);
+}
+
 // The column of the cell at one bit of each of a texel's words.
 fn columns_at(bit: u32) -> vec4u {
     return select(5u * (PIECES + bit - OWN_BITS) + 4u, 5u * bit + vec4u(0u, 1u, 2u, 3u),

@@ -171,14 +171,21 @@ impl Step {
                 circuit.wgsl() + states + wgsl!("step")
             }
             (None, Method::Lookup(diagram)) => {
+                let gates = match self.rule.transition() {
+                    Transition::Marked(marked) if marked.marks != Marks::Investigator => {
+                        Circuit::of(&marked.table).wgsl() + wgsl!("history")
+                    }
+                    _ => String::new(),
+                };
                 constants.extend([
+                    ("MARKS", (!gates.is_empty()).into()),
                     ("FIRST_ROW", diagram.first_row),
                     ("LOOKS", diagram.order.len() as u32),
                 ]);
                 let order =
                     Vec::from_iter(diagram.order.iter().map(|&place| format!("{}u", place as u32)));
                 format!(
-                    "const ORDER = array({});\n{}{}",
+                    "const ORDER = array({});\n{gates}{}{}",
                     order.join(", "),
                     wgsl!("lists"),
                     wgsl!("lookup")

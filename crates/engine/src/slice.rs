@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use emberlife_base::error::{Error, Result};
-use emberlife_life::{Marks, Method, Rect, Rule, TILE, Transition};
+use emberlife_life::{Method, Rect, Rule, TILE};
 
 use super::ages::Ages;
+use super::logic::states::Gates;
 
 /// Every engine is at its fastest on jumps that are multiples of this.
 pub const EVEN_JUMP: u64 = 16;
@@ -48,17 +49,12 @@ pub enum SliceResult {
 /// About how long a tile takes when each cell is looked up in a diagram, where Life's takes 1.
 pub const LOOKUP_WORK: f64 = 150.0;
 
-/// About how long a tile takes, where Life's takes 1. An engine that knows more uses its own
-/// figure.
+/// About how long a tile takes on any tile engine, where Life's takes 1.
 pub fn work_of(rule: &Rule) -> f64 {
-    match (rule.method(), rule.transition()) {
-        _ if rule.is_life() => 1.0,
-        // Any other rule with a table costs more for each bit plane of its states.
-        (Method::Circuit(_), _) => 1.0 + rule.planes() as f64,
-        // The CPU runs History and Super as gates.
-        (_, Transition::Marked(marked)) if marked.marks != Marks::Investigator => 4.0,
-        (Method::Count(_), _) => 50.0,
-        (Method::Lookup(_), _) => LOOKUP_WORK,
+    match (Gates::of(rule), rule.method()) {
+        (Some(gates), _) => gates.cost(),
+        (None, Method::Count(_)) => 50.0,
+        (None, _) => LOOKUP_WORK,
     }
 }
 

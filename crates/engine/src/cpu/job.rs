@@ -25,6 +25,7 @@ use super::vectors::Vectors;
 use super::waking::Cause;
 use crate::ages::{Ages, FRESH};
 use crate::logic::states::{Gates, PlaneStepper, fade, find_live};
+use crate::slice::LOOKUP_WORK;
 use crate::tiling::Slot;
 
 /// The population from which a tile is likely to be active all over. Life's ash has about 470 cells.
@@ -53,7 +54,7 @@ impl Kernel {
     pub fn cost(&self) -> f64 {
         match self {
             Self::Gates(gates) => gates.cost(),
-            Self::Lookup(_) => 100.0,
+            Self::Lookup(_) => LOOKUP_WORK,
             Self::Count(counter) => counter.cost(),
         }
     }

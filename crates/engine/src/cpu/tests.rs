@@ -13,7 +13,7 @@ use crate::{Ages, Change, EngineChoice, Runtime, Universe};
 /// Each width of vector with one thread, and with more threads than most machines have cores.
 fn runtimes(ages: Ages) -> Vec<Runtime> {
     let base = Runtime::without_gpu(EngineChoice::Cpu, ages);
-    let widths = Vectors::available().into_iter().zip([2, 3, 17]);
+    let widths = Vectors::available().into_iter().zip([2, 3, 17].into_iter().cycle());
     let both = |(vectors, many)| {
         [1, many].map(|count| Runtime { vectors, ..base.clone() }.with_threads(count))
     };

@@ -60,6 +60,7 @@ fn random_rules_of_every_family_match_the_reference_at_even_and_odd_generations(
             (vectors, world(&Runtime { vectors, ..runtime(Ages::Off) }, &rule, soup(20, 1)))
         };
         let mut worlds = Vec::from_iter(Vectors::available().into_iter().map(at_width));
+        worlds.push((Vectors::widest(), world(&streaming(), &rule, soup(20, 1))));
         for jump in [1, 3, 49, 2, 9, 65] {
             reference.advance(jump).unwrap();
             for (vectors, universe) in &mut worlds {
@@ -193,5 +194,145 @@ fn any_number_of_threads_gives_the_same_cells_within_any_budget() {
             let context = format!("{rule}, {threads} threads, {budget} bytes");
             assert_eq!(compare(&leapt, &expected).block().unwrap(), None, "{context}");
         }
+    }
+}
+
+/// Two streams of ships that fly in opposite directions, with so many `lanes` between them. They start
+/// apart, and then pass each other or collide.
+fn two_streams(rng: &mut fastrand::Rng, ship: &str, step: Point, lanes: i64) -> Cells {
+    let phases = Vec::from_iter((0..4).map(|phase| {
+        let mut universe = world(&runtime(Ages::Off), "B3/S23", Cells::picture(ship));
+        universe.advance(phase).unwrap();
+        universe.pattern().unwrap().cells
+    }));
+    let mut cells = Vec::new();
+    for way in [1, -1] {
+        let mut distance = 20;
+        for _ in 0..12 {
+            distance += rng.i64(8..30);
+            for (at, _) in rng.choice(&phases).unwrap().iter() {
+                let at = at.offset(-distance * step.x, -distance * step.y);
+                cells.push(Point::new(way * at.x, way * at.y + if way < 0 { lanes } else { 0 }));
+            }
+        }
+    }
+    // Any of the eight orientations will do, at any place among the squares.
+    let [flips_x, flips_y, swaps] = [rng.bool(), rng.bool(), rng.bool()];
+    let by = Point::new(rng.i64(-99..99), rng.i64(-99..99));
+    let placed = |at: Point| {
+        let (x, y) = (if flips_x { -at.x } else { at.x }, if flips_y { -at.y } else { at.y });
+        (if swaps { Point::new(y, x) } else { Point::new(x, y) }.offset(by.x, by.y), 1)
+    };
+    cells.into_iter().map(placed).collect()
+}
+
+const SHIPS: [(&str, Point); 2] =
+    [(GLIDER, Point::new(1, 1)), ("O..O. ....O O...O .OOOO", Point::new(2, 0))];
+
+fn streaming() -> Runtime {
+    Runtime { choice: EngineChoice::Stream, ..runtime(Ages::Off) }
+}
+
+#[test]
+fn streamlife_matches_hashlife_on_streams_that_pass_graze_and_collide() {
+    let mut rng = fastrand::Rng::with_seed(38);
+    let mut passes = 0;
+    let all_lanes = Vec::from_iter((-48..48).chain([70, 150, 1024, 1030]));
+    for &lanes in &all_lanes {
+        for (ship, step) in SHIPS {
+            let mut cells = two_streams(&mut rng, ship, step, lanes);
+            if rng.u8(..4) == 0 {
+                let block = Cells::picture("OO OO").moved(rng.i64(-60..60), rng.i64(-60..60));
+                cells = cells.iter().chain(block.iter()).collect();
+            }
+            let mut worlds =
+                [streaming(), runtime(Ages::Off)].map(|it| world(&it, "B3/S23", cells.clone()));
+            for jump in [rng.u64(1..200), 1024, 2048] {
+                worlds.iter_mut().for_each(|universe| universe.advance(jump).unwrap());
+                assert_eq!(
+                    compare(&worlds[0], &worlds[1]).block().unwrap(),
+                    None,
+                    "{ship}, {lanes}"
+                );
+            }
+            let population = worlds[0].population();
+            passes += usize::from(ship == GLIDER && population == cells.population());
+        }
+    }
+    // Most of the gliders' streams have passed, and the nearest have not.
+    assert!((50..all_lanes.len() - 10).contains(&passes), "{passes}");
+}
+
+/// Long streams of gliders at uneven distances, which pass 100 lanes apart.
+fn long_streams() -> Cells {
+    let mut rng = fastrand::Rng::with_seed(39);
+    let mut cells = Vec::new();
+    for way in [1, -1] {
+        let mut distance = 0;
+        for _ in 0..1500 {
+            distance += rng.i64(8..40);
+            let placed = |(at, _): (Point, u8)| {
+                (Point::new(way * (at.x - distance), way * (at.y - distance + 50)), 1)
+            };
+            cells.extend(Cells::picture(GLIDER).iter().map(placed));
+        }
+    }
+    Cells::from_iter(cells).to_tree().unwrap().into()
+}
+
+#[test]
+fn auto_changes_to_streamlife_for_passing_streams_and_needs_far_less_memory() {
+    let auto = Runtime { choice: EngineChoice::Auto, ..runtime(Ages::Off) };
+    let mut worlds =
+        [auto, runtime(Ages::Off)].map(|it| world(&it.with_threads(1), "B3/S23", Cells::default()));
+    for universe in &mut worlds {
+        universe.apply(&Change::stamp(long_streams())).block().unwrap();
+        // The first jump makes the second one of a series, which is leapt whole.
+        universe.advance(1 << 15).unwrap();
+        universe.advance(1 << 16).unwrap();
+    }
+    assert_eq!(compare(&worlds[0], &worlds[1]).block().unwrap(), None);
+    assert_eq!(
+        worlds.each_ref().map(Universe::engine_kind),
+        [EngineKind::StreamLife, EngineKind::HashLife]
+    );
+    assert!(2 * worlds[0].bytes() < worlds[1].bytes());
+}
+
+#[test]
+fn streamlife_with_many_threads_and_a_tiny_budget_is_right_and_ends() {
+    let mut rng = fastrand::Rng::with_seed(40);
+    for (threads, budget) in [(1, 200_000), (3, 400_000), (16, 600_000), (40, 2 << 20)] {
+        for lanes in [3, 40, 90] {
+            let streams = two_streams(&mut rng, GLIDER, Point::new(1, 1), lanes);
+            let cells: Cells =
+                streams.iter().chain(soup(100, lanes as u64).moved(300, 0).iter()).collect();
+            let tight = streaming().with_threads(threads).with_budget(budget);
+            let mut worlds =
+                [tight, runtime(Ages::Off)].map(|it| world(&it, "B3/S23", cells.clone()));
+            worlds.iter_mut().for_each(|universe| universe.advance(20_000).unwrap());
+            assert!(worlds[0].bytes() <= budget);
+            assert_eq!(
+                compare(&worlds[0], &worlds[1]).block().unwrap(),
+                None,
+                "{threads}, {lanes}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_call_that_goes_on_from_the_last_or_starts_elsewhere_gives_what_a_first_call_does() {
+    let runtime = runtime(Ages::Off);
+    let start = Pattern { cells: soup(80, 5), ..Pattern::default() };
+    let mut learnt = None;
+    let first = runtime.advance_after(&mut learnt, &start, 300).unwrap();
+    let other_rule = Pattern { spec: "B36/S23".parse().unwrap(), ..first.clone() };
+    let renumbered = Pattern { generation: 7, ..first.clone() };
+    for pattern in [&first, &first, &first.shifted(3, 0).unwrap(), &renumbered, &other_rule, &first]
+    {
+        let later = runtime.advance_after(&mut learnt, pattern, 300).unwrap();
+        assert!(learnt.is_some());
+        assert_eq!(later, runtime.advance(pattern, 300).unwrap());
     }
 }

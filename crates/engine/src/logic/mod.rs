@@ -77,7 +77,7 @@ impl Logic {
         match self {
             Self::Life => 1.0,
             Self::Totals(_) => 1.5,
-            Self::Table(_) => 4.0,
+            Self::Table(_) => 3.0,
         }
     }
 }
