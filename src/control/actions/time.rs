@@ -356,7 +356,8 @@ pub fn make_start(doc: &mut Document) {
 }
 
 fn measure(clock: &mut Clock, graph: &mut Graph, status: &Status) {
-    if clock.phase == Phase::Run {
+    // HashLife's generations come all at once, so its speed shows only over whole jumps.
+    if clock.phase == Phase::Run && (status.is_settled || !status.skips_time) {
         clock.playback.measure(clock.now, status.generation);
     }
     plot(graph, clock, status);

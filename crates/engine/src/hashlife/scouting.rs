@@ -14,9 +14,9 @@ use crate::runtime::EngineChoice;
 const LEAST_POWER: u32 = 11;
 /// The results between samples at first. It grows with the work, so that scouting costs ever less.
 const FIRST_INTERVAL: u64 = 1024;
-const SAMPLES_IN_THE_WORK_SO_FAR: u64 = 128;
+const SAMPLES_IN_THE_WORK_SO_FAR: u64 = 256;
 /// The change is made when so many of the last 32 samples have had streams.
-const ENOUGH_SAMPLES: u32 = 24;
+const ENOUGH_SAMPLES: u32 = 18;
 /// StreamLife is given up if it works out so many results for each pair that it keeps apart.
 const MOST_EFFORT_PER_PAIR: u64 = 1000;
 
@@ -85,7 +85,7 @@ impl Scouting {
         let kept_apart = std::mem::take(&mut notes.kept_apart);
         match order {
             StreamOrder::Scout { .. } => {
-                self.is_separating = self.samples.count_ones() >= ENOUGH_SAMPLES
+                self.is_separating |= self.samples.count_ones() >= ENOUGH_SAMPLES
             }
             StreamOrder::Separate(_) if self.choice == UseStreams::WhenTheyPay => {
                 self.idle_effort =

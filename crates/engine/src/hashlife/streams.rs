@@ -95,10 +95,15 @@ impl Descent<'_> {
         if effort.abs_diff(self.worker.streams.scouted_at) >= interval {
             self.worker.streams.scouted_at = effort;
             let is_long_enough = level + LEAP_BEYOND_LEVEL <= self.order.leap.power;
-            let has_streams = is_long_enough
-                && SCOUTED_LEVELS.contains(&level)
-                && self.motion(node, level)?.has_passing_streams();
-            self.worker.streams.scouted.push(has_streams);
+            if !is_long_enough || !SCOUTED_LEVELS.contains(&level) {
+                self.worker.streams.scouted.push(false);
+                return Some(());
+            }
+            // A single stream is the same work either way, so it tells nothing.
+            let motion = self.motion(node, level)?;
+            if !motion.is_uniform() {
+                self.worker.streams.scouted.push(motion.has_passing_streams());
+            }
         }
         Some(())
     }
