@@ -224,13 +224,10 @@ fn step_cells<Q: Quad>(diagram: &Diagram, quads: &Four<Q>, generations: u64) -> 
     let mut cells = unpack_cells(quads);
     for still_to_come in (0..generations as usize).rev() {
         // The last generation needs only the middle 4 x 4 cells, and the one before it a ring more.
-        let margin = 2 - still_to_come;
-        // The number of cells that the diagram looks at is a constant, so that its loop unrolls.
-        cells = match diagram.order.len() {
-            3 => step::<3>(diagram, &cells, margin),
-            5 => step::<5>(diagram, &cells, margin),
-            7 => step::<7>(diagram, &cells, margin),
-            _ => step::<9>(diagram, &cells, margin),
+        cells = if still_to_come == 0 {
+            step::<4>(diagram, &cells)
+        } else {
+            step::<6>(diagram, &cells)
         };
     }
     pack_middle(&cells)
@@ -269,23 +266,26 @@ fn pack_middle<Q: Quad>(cells: &[u8; 64]) -> Q {
     middle
 }
 
-/// Advances those of 8 x 8 cells that are `margin` or more from the edge, under a diagram that
-/// looks at `LOOKS` cells.
-fn step<const LOOKS: usize>(diagram: &Diagram, cells: &[u8; 64], margin: usize) -> [u8; 64] {
+/// Advances the `SIDE` x `SIDE` cells in the middle of 8 x 8.
+fn step<const SIDE: usize>(diagram: &Diagram, cells: &[u8; 64]) -> [u8; 64] {
     let Diagram { order, entries, first_row } = diagram;
-    let offsets: [usize; LOOKS] =
-        std::array::from_fn(|look| order[look].row() * 8 + order[look].column());
-    let mut next = [0; 64];
-    for y in margin..8 - margin {
-        for x in margin..8 - margin {
-            let north_west = (y - 1) * 8 + x - 1;
-            // Each neighbour's state leads from one row of the diagram to another, and the last
-            // leads to the cell's next state. The `% 64` only spares a bounds check.
-            let mut entry = *first_row;
-            for offset in offsets {
-                entry = entries[entry as usize + usize::from(cells[(north_west + offset) % 64])];
+    let margin = (8 - SIDE) / 2;
+    // Each neighbour's state leads from one row of the diagram to another, and the last leads to the
+    // cell's next state. All the cells take each step together, so that none waits for a read.
+    let mut reached = [[*first_row; SIDE]; SIDE];
+    for neighbour in order {
+        let first = (margin - 1 + neighbour.row()) * 8 + margin - 1 + neighbour.column();
+        let seen = &cells[first..][..8 * (SIDE - 1) + SIDE];
+        for y in 0..SIDE {
+            for x in 0..SIDE {
+                reached[y][x] = entries[reached[y][x] as usize + usize::from(seen[8 * y + x])];
             }
-            next[y * 8 + x] = entry as u8;
+        }
+    }
+    let mut next = [0; 64];
+    for y in 0..SIDE {
+        for x in 0..SIDE {
+            next[(margin + y) * 8 + margin + x] = reached[y][x] as u8;
         }
     }
     next

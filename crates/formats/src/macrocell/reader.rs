@@ -5,6 +5,8 @@
 //! side, and has a *plane* for each bit of a cell's state. A *piece* of the text is a line, or a
 //! part of a very long one.
 
+use std::hint::select_unpredictable;
+
 use emberlife_base::error::{Error, Result};
 use emberlife_life::Point;
 use emberlife_life::tree::{Forest, LEAF, LEAF_LEVEL, MOST_PLANES, NodeId, Root};
@@ -105,26 +107,26 @@ fn take_comment(reader: &mut Reader) -> Result<()> {
 
 /// The rows of a leaf such as `.*$..*$***$`, each with its leftmost cell in bit 0.
 fn leaf(line: &[u8]) -> Result<[u8; 8]> {
-    let mut rows = [0; 8];
-    let mut x = 0;
-    let mut y = 0;
-    for (i, &byte) in line.iter().enumerate() {
-        match byte {
-            b'$' => (x, y) = (0, y + 1),
-            b'.' | b'*' if x < 8 && y < 8 => {
-                rows[y] |= u8::from(byte == b'*') << x;
-                x += 1;
-            }
-            b'.' | b'*' => return Err(Error::invalid("a Macrocell leaf is at most 8 x 8 cells")),
-            _ => {
-                return Err(Error::invalid(format!(
-                    "{} is not a Macrocell symbol",
-                    quote_first(&line[i..])
-                )));
-            }
-        }
+    let mut cells = 0u64;
+    let mut x = 0u32;
+    let mut y = 0u32;
+    let mut is_wrong = false;
+    // The symbols come in no order that can be foreseen, so the loop has no branch.
+    for &byte in line {
+        let ends_row = byte == b'$';
+        let is_cell = (byte == b'.') | (byte == b'*');
+        is_wrong |= !(ends_row | is_cell & (x | y < 8));
+        cells |= u64::from(byte == b'*').wrapping_shl(8 * y + x);
+        x = select_unpredictable(ends_row, 0, x + 1);
+        y += u32::from(ends_row);
     }
-    Ok(rows)
+    if !is_wrong {
+        return Ok(cells.to_le_bytes());
+    }
+    Err(Error::invalid(match line.iter().position(|byte| !b".*$".contains(byte)) {
+        Some(place) => format!("{} is not a Macrocell symbol", quote_first(&line[place..])),
+        None => "a Macrocell leaf is at most 8 x 8 cells".into(),
+    }))
 }
 
 /// The level and the four quarters in a line such as `4 1 0 2 3`, from north-west to south-east.
