@@ -13,7 +13,8 @@
 //! ```
 //!
 //! A [`Runtime`] shares one device between worlds, chooses their engine, threads and budget,
-//! advances patterns, identifies, takes a census, searches [`Soups`] and draws.
+//! advances patterns and [`Boards`], identifies, takes a census, searches [`Soups`] and rules, and
+//! draws.
 //!
 //! The features `cli`, `window` and `terminal` make up the `emberlife` program, and are on by
 //! default. With `default-features = false` you get all of the library but `main`, and none of
@@ -54,7 +55,7 @@ mod system;
 #[cfg(any(feature = "cli", feature = "gui"))]
 mod verify;
 
-pub use api::{Film, Pattern, Runtime, Soups, Universe};
+pub use api::{Boards, Film, Pattern, Runtime, Soups, Universe};
 #[cfg(feature = "window")]
 pub use cli::main_with_dialogs;
 #[cfg(feature = "cli")]
@@ -62,6 +63,7 @@ pub use cli::{main, run_program};
 pub use emberlife_analysis::apgcode::ObjectKind;
 pub use emberlife_analysis::budgets::DEFAULT_MAX;
 pub use emberlife_analysis::census::{Census, Object};
+pub use emberlife_analysis::explore::{Behaviour, ExploreRequest, ExploredRule, Ship};
 pub use emberlife_analysis::identify::{Identity, Kind};
 pub use emberlife_analysis::search::{Find, Haul, Record, SearchRequest, Seeds, Unsettled};
 pub use emberlife_base::error::Error;

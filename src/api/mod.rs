@@ -3,6 +3,7 @@
 //! Each wraps the type of the same name in one of the crates below. That keeps the workings of those
 //! crates out of the API, and lets one type have methods that need several of them.
 
+mod boards;
 mod opening;
 mod pattern;
 mod pictures;
@@ -10,6 +11,7 @@ mod runtime;
 mod soups;
 mod universe;
 
+pub use boards::Boards;
 pub use pattern::Pattern;
 pub use pictures::Film;
 pub use runtime::Runtime;

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use emberlife_analysis::census::{Census, census};
+use emberlife_analysis::explore::{ExploreRequest, ExploredRule, explore};
 use emberlife_analysis::identify::{Identity, identify};
 use emberlife_analysis::search::{Haul, Searched, search};
 use emberlife_base::error::{Error, Result};
@@ -89,22 +90,6 @@ impl Runtime {
         later.map(Pattern)
     }
 
-    /// Advances many worlds in place. They lie one after another in `states`. Each is the inclusive
-    /// box `bounds` of a world with the rule and grid of `like`, as [`Pattern::to_states`] gives
-    /// it.
-    ///
-    /// Under a rule with B0, empty space comes alive. The arrays then hold each cell's true state,
-    /// whereas a `Pattern` holds the cells that differ from the background.
-    pub fn advance_arrays(
-        &self,
-        like: &Pattern,
-        bounds: [i64; 4],
-        states: &mut [u8],
-        generations: u64,
-    ) -> Result<()> {
-        self.0.advance_arrays(&like.0, bounds, states, generations)
-    }
-
     /// The threads that its work may use.
     pub fn threads(&self) -> usize {
         self.0.threads.count()
@@ -123,6 +108,17 @@ impl Runtime {
     /// Runs a pattern until it settles, or for `max` generations, and counts its objects.
     pub fn census(&self, pattern: &Pattern, max: u64) -> Result<Census> {
         census(&self.0, &pattern.0, max, &self.0.progress)
+    }
+
+    /// Tries many isotropic rules on every thread, and ranks them by their ships. The best comes first.
+    pub fn explore(&self, request: &ExploreRequest) -> Result<Vec<ExploredRule>> {
+        let mut rules = Vec::new();
+        explore(&self.0, request, &self.0.progress, |rule| {
+            rules.push(rule);
+            Ok(())
+        })?;
+        ExploredRule::rank(&mut rules);
+        Ok(rules)
     }
 
     /// Runs soups until they settle, on every thread, and tallies what they leave.

@@ -113,7 +113,7 @@ pub struct Identity {
 }
 
 /// Such as `c/4 diagonal` or `(2,1)c/6 oblique`, in lowest terms. Returns `None` if nothing moves.
-fn speed(shift: Point, period: u64) -> Option<String> {
+pub(super) fn speed(shift: Point, period: u64) -> Option<String> {
     let (dx, dy) = (shift.x.unsigned_abs(), shift.y.unsigned_abs());
     let common = greatest_common_divisor(greatest_common_divisor(dx, dy), period);
     let long = dx.max(dy) / common;

@@ -6,6 +6,7 @@
 //! | Is it a still life, an oscillator, a ship or a gun? | [`identify`] |
 //! | Which objects does it leave? | [`census`] |
 //! | Which objects do many soups leave? | [`search`] |
+//! | Which rules make ships? | [`explore`] |
 //! | What happens if this part comes a little later, or in another place? | [`sweep`] |
 //!
 //! Every limit is an amount of work, in [`budgets`], so an answer is the same on any machine.
@@ -16,6 +17,7 @@ mod bounded;
 pub mod budgets;
 pub mod census;
 mod courses;
+pub mod explore;
 mod growth;
 mod growth_codes;
 mod growth_proof;

@@ -1,9 +1,14 @@
 //! The threads that one piece of work may use.
 
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::error::Result;
+use crate::progress::Progress;
 
 /// A number of threads. They are started when they are first needed, and clones share them.
 #[derive(Clone)]
@@ -71,6 +76,59 @@ impl Threads {
             Some(pool) => pool.install(|| items.par_iter_mut().with_max_len(1).map(work).collect()),
             None => items.iter_mut().map(work).collect(),
         }
+    }
+
+    /// Does long `work` on every item, and gives each result to `take` as it comes. The calling thread
+    /// only does that, and reports to `progress`. If anything fails or is cancelled, so is the token
+    /// that `work` is given.
+    pub fn share_out<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        progress: &Progress,
+        work: impl Fn(T, &Progress) -> Result<R> + Sync,
+        mut take: impl FnMut(R) -> Result<()>,
+    ) -> Result<()> {
+        /// The longest wait for a result, after which a cancel is looked for anyway.
+        const LONGEST_WAIT: Duration = Duration::from_millis(50);
+        let count = items.len();
+        let token = &Progress::default();
+        // A browser has no threads to spawn.
+        if crate::IN_BROWSER {
+            return (1..).zip(items).try_for_each(|(done, item)| {
+                take(work(item, token)?)?;
+                progress.report(done, count as u64)
+            });
+        }
+        let waiting = Mutex::new(items.into_iter());
+        let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let work = &work;
+        std::thread::scope(|scope| {
+            let (sender, receiver) = channel();
+            for sender in std::iter::repeat_n(sender, self.count.min(count)) {
+                scope.spawn(move || {
+                    std::iter::from_fn(next).try_for_each(|item| sender.send(work(item, token)))
+                });
+            }
+            let mut done = 0;
+            let mut follow = move || loop {
+                match receiver.recv_timeout(LONGEST_WAIT) {
+                    Ok(result) => {
+                        take(result?)?;
+                        done += 1;
+                    }
+                    Err(RecvTimeoutError::Timeout) => {}
+                    // The channel closes once every thread has finished.
+                    Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                }
+                progress.report(done, count as u64)?;
+            };
+            let ended = follow();
+            // After a failure, this stops the items that are under way. Dropping `follow`, which owns
+            // the receiver, keeps the threads from taking more.
+            token.cancel();
+            drop(follow);
+            ended
+        })
     }
 
     /// Lengthens `items` to `len`. Most of that time goes to the system's finding the memory, which

@@ -1,14 +1,9 @@
-//! Later generations of patterns and of arrays, for a program that keeps no world of its own.
-
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+//! Later generations of patterns, for a program that keeps no world of its own.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::Blocking;
-use emberlife_base::progress::Progress;
 use emberlife_life::tree::Tree;
-use emberlife_life::{Pattern, Rect, Rule};
+use emberlife_life::{Pattern, Rect};
 
 use crate::small_world::{SmallWorld, Stepper};
 use crate::{AgedCells, EngineChoice, Runtime, Universe};
@@ -18,18 +13,6 @@ const FEW_CELLS: u64 = 2000;
 const FEW_GENERATIONS: u64 = 2048;
 /// The generations between looks at whether the cells are still few.
 const LOOK_INTERVAL: u64 = 64;
-
-/// Turns true states into stored ones at the generation of `world`, or back.
-fn xor_background(world: &Pattern, states: &mut [u8]) {
-    if world.spec.rule.has_live_background(world.generation) {
-        states.iter_mut().for_each(|state| *state ^= 1);
-    }
-}
-
-/// Whether the rule is one of Wolfram's, such as `W30`.
-fn is_wolfram(rule: &Rule) -> bool {
-    rule.table().is_some() && rule.to_string().starts_with('W')
-}
 
 /// The HashLife engine of an earlier call, with the results that it remembers.
 pub struct Learnt {
@@ -56,16 +39,20 @@ impl Learnt {
 }
 
 impl Runtime {
-    /// Advances a small pattern for as long as it stays small, or returns `None`.
-    fn advance_small(&self, pattern: &Pattern, generations: u64) -> Result<Option<Pattern>> {
+    /// Whether a pattern may be advanced as a [`SmallWorld`] for so many `generations`.
+    fn suits_small_world(&self, pattern: &Pattern, generations: u64) -> bool {
         // The last condition keeps the cells from reaching the coordinate limit in the run.
-        let is_small = self.choice == EngineChoice::Auto
-            && generations <= FEW_GENERATIONS
+        let reach = generations.min(1 << 60) as i64;
+        self.choice == EngineChoice::Auto
             && pattern.population() <= FEW_CELLS.into()
             && pattern.spec.grid.is_plane()
             && pattern.spec.rule.table().is_some()
-            && pattern.cells.bounds().is_none_or(|rect| Rect::PLANE.encloses(rect.grown(1 << 12)));
-        if !is_small {
+            && pattern.cells.bounds().is_none_or(|rect| Rect::PLANE.encloses(rect.grown(2 * reach)))
+    }
+
+    /// Advances a small pattern for as long as it stays small, or returns `None`.
+    fn advance_small(&self, pattern: &Pattern, generations: u64) -> Result<Option<Pattern>> {
+        if generations > FEW_GENERATIONS || !self.suits_small_world(pattern, generations) {
             return Ok(None);
         }
         let Some(last) = pattern.generation.checked_add(generations) else {
@@ -113,73 +100,45 @@ impl Runtime {
         Ok(Pattern { cells, generation, spec: start.spec.clone(), notes: start.notes.clone() })
     }
 
-    /// Advances many worlds, which lie one after another in `states`. Each is the inclusive box
-    /// `bounds` of a world with the rule and grid of `like`, as [`Pattern::to_states`] gives it.
-    /// Under B0 these are the true states, though a pattern has each cell XOR the background.
-    pub fn advance_arrays(
-        &self,
-        like: &Pattern,
-        bounds: [i64; 4],
-        states: &mut [u8],
-        generations: u64,
-    ) -> Result<()> {
-        let rect = Rect::from_corners(bounds)?;
-        let area = (rect.width() as usize).saturating_mul(rect.height() as usize);
-        if !states.len().is_multiple_of(area) {
-            return Err(Error::invalid(format!("the states do not fill boxes of {area} cells")));
+    /// Fills `counts` with a pattern's population now, and in the generations that follow.
+    pub fn populations_of(&self, pattern: &Pattern, counts: &mut [u64]) -> Result<()> {
+        let total = counts.len() as u64;
+        if pattern.generation.checked_add(total).is_none() {
+            return Err(Error::invalid("generations are counted up to 2^64 - 1"));
         }
-        if rect.height() == 1 && is_wolfram(&like.spec.rule) {
-            return Err(Error::invalid(format!(
-                "{} draws each generation in the next row down, and the array has only one row; \
-                 put that at the top of {} rows, and read the last",
-                like.spec.rule,
-                generations.saturating_add(1)
-            )));
-        }
-        let advance = |runtime: &Runtime, array: &mut [u8]| {
-            let mut pattern = like.cleared();
-            xor_background(&pattern, array);
-            pattern.set_states(bounds, array)?;
-            let later = runtime.advance(&pattern, generations)?;
-            array.copy_from_slice(&later.to_states(bounds)?);
-            xor_background(&later, array);
-            Ok(())
-        };
-        let count = states.len() / area;
-        let threads = self.threads.count();
-        if count < threads || threads == 1 {
-            return states.chunks_mut(area).try_for_each(|array| advance(self, array));
-        }
-
-        // Each thread takes whole worlds, while this one reports and may be told to stop.
-        let alone = &self.clone().with_threads(1).with_progress(Progress::default());
-        let waiting = Mutex::new(states.chunks_mut(area));
-        let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
-        std::thread::scope(|scope| {
-            let (sender, receiver) = channel();
-            for sender in std::iter::repeat_n(sender, threads) {
-                scope.spawn(move || {
-                    std::iter::from_fn(next)
-                        .try_for_each(|array| sender.send(advance(alone, array)))
-                });
-            }
-            let mut done = 0;
-            let ended = loop {
-                // The timeout lets a cancel be noticed. The channel closes once every thread has
-                // finished.
-                let outcome = match receiver.recv_timeout(Duration::from_millis(50)) {
-                    Ok(outcome) => outcome.map(|()| done += 1),
-                    Err(RecvTimeoutError::Timeout) => Ok(()),
-                    Err(RecvTimeoutError::Disconnected) => break Ok(()),
-                };
-                if let Err(error) = outcome.and_then(|()| self.progress.report(done, count as u64))
-                {
-                    break Err(error);
+        let mut pattern = pattern.clone();
+        let mut done = 0;
+        if self.suits_small_world(&pattern, total) {
+            let mut stepper = Stepper::new(self, &pattern.spec.rule);
+            let mut world = SmallWorld::of(&pattern);
+            while done < total && world.population() <= 2 * FEW_CELLS {
+                counts[done as usize] = world.population();
+                world.advance(&mut stepper, 1)?;
+                done += 1;
+                if done.is_multiple_of(LOOK_INTERVAL) {
+                    self.progress.report(done, total)?;
                 }
+            }
+            pattern = Pattern {
+                cells: world.shape().to_cells(),
+                generation: world.generation,
+                ..pattern
             };
-            // After a failure, this stops the worlds that the threads are still running.
-            alone.progress.cancel();
-            ended
-        })
+        }
+        if done == total {
+            return Ok(());
+        }
+        let mut universe = Universe::of(self, &pattern).block()?;
+        loop {
+            let count = i64::try_from(universe.population());
+            counts[done as usize] =
+                count.map_err(|_| Error::invalid("populations are listed up to 2^63 - 1"))? as u64;
+            done += 1;
+            if done == total {
+                return Ok(());
+            }
+            self.progress.report(done, total)?;
+            universe.advance(1)?;
+        }
     }
 }

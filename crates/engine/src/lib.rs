@@ -18,6 +18,7 @@ pub mod accelerator;
 mod advancing;
 pub mod ages;
 mod backup;
+pub mod boards;
 mod change;
 mod clock;
 mod comparison;

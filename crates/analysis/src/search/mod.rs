@@ -11,7 +11,7 @@
 
 mod ash;
 mod haul;
-mod quick;
+pub(super) mod quick;
 mod request;
 mod ships;
 mod soups;

@@ -42,6 +42,8 @@ pub struct Quick {
     arena: Arena,
     ships: Ships,
     ash: AshSorter,
+    /// A soup of more cells than this is left unsettled.
+    pub most_cells: u64,
     /// The generations that the soup has been run for.
     pub passed: u64,
     /// What the last soup came to.
@@ -58,6 +60,7 @@ impl Quick {
             arena: Arena::new(&spec.rule, vectors)?,
             ships: Ships::default(),
             ash: AshSorter::default(),
+            most_cells: SPARE_FOR_AN_AREA as u64,
             passed: 0,
             orbits: Vec::new(),
         })
@@ -165,7 +168,7 @@ impl Quick {
         // The arena moves only in whole strides, so the limit is rounded down to one.
         let last = max.min(DEFAULT_MAX) / STRIDE * STRIDE;
         // Only `census` can say whether a soup of more cells than this is given up.
-        let population_limit = most_cells(&analyser.stepper.runtime).min(SPARE_FOR_AN_AREA as u64);
+        let population_limit = most_cells(&analyser.stepper.runtime).min(self.most_cells);
         let mut populations = Vec::new();
         while self.passed < last && self.run_to(analyser, last.min(self.passed + ROUND))? {
             if self.arena.is_asleep() {

@@ -116,7 +116,7 @@ impl Pass<'_> {
             cells: vec![Frame::BLANK; planes],
             next: vec![Frame::BLANK; planes],
             bands: AwakeBands::default(),
-            stepper: PlaneStepper::new(self.vectors.0).into(),
+            stepper: PlaneStepper::new(self.vectors.0, Frame::BLANK).into(),
             live: None,
             lookup: None,
             windows: Windows::default(),

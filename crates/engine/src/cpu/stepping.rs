@@ -18,8 +18,6 @@ use crate::logic::states::Plane;
 use crate::logic::word::Word;
 
 impl Plane for Frame {
-    const BLANK: Self = Frame::BLANK;
-
     #[inline(always)]
     fn all_words(&self) -> &[u32] {
         self.words()

@@ -93,7 +93,7 @@ impl HashLife {
     ) -> Result<Kernel> {
         let refusal = |cause: &str| {
             Error::invalid(format!(
-                "HashLife {cause}; use --engine auto, or choose Automatic as the engine"
+                "HashLife, like StreamLife, {cause}; use --engine auto, or choose Automatic as the engine"
             ))
         };
         if !spec.grid.is_plane() {

@@ -13,7 +13,7 @@ use super::lookup::Lookup;
 use super::motion::{Motion, PERIOD};
 use crate::cpu::Vectors;
 use crate::logic::square::{self, BATCH, Square, SquarePlane};
-use crate::logic::states::{Gates, Plane, PlaneStepper};
+use crate::logic::states::{Gates, PlaneStepper};
 use crate::logic::word::has_ternary_gates;
 
 pub enum Kernel {
@@ -138,7 +138,11 @@ impl GateKernel {
 impl<const N: usize> Planes<N> {
     fn new(level: Level, planes: usize) -> Self {
         let blank = vec![SquarePlane::BLANK; planes];
-        Self { stepper: PlaneStepper::new(level), cells: blank.clone(), next: blank }
+        Self {
+            stepper: PlaneStepper::new(level, SquarePlane::BLANK),
+            cells: blank.clone(),
+            next: blank,
+        }
     }
 
     /// Does the work of [`Kernel::advance`] for at most `N` middles, each of so many `planes`.

@@ -179,6 +179,8 @@ pub fn advance<S: Simd, const N: usize>(
 pub struct SquarePlane<const N: usize>([[u32; 32]; N]);
 
 impl<const N: usize> SquarePlane<N> {
+    pub const BLANK: Self = Self([[0; 32]; N]);
+
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, index: usize, square: Square<u32x8<S>>) {
         for part in 0..4 {
@@ -197,8 +199,6 @@ impl<const N: usize> SquarePlane<N> {
 }
 
 impl<const N: usize> Plane for SquarePlane<N> {
-    const BLANK: Self = Self([[0; 32]; N]);
-
     #[inline(always)]
     fn all_words(&self) -> &[u32] {
         self.0.as_flattened()

@@ -15,8 +15,6 @@ use super::super_states::{self, SIGNALS};
 
 /// One bit of each cell of some rectangle.
 pub trait Plane: Clone {
-    const BLANK: Self;
-
     fn all_words(&self) -> &[u32];
 
     fn all_words_mut(&mut self) -> &mut [u32];
@@ -96,14 +94,9 @@ pub struct PlaneStepper<P> {
 }
 
 impl<P: Plane> PlaneStepper<P> {
-    pub fn new(level: Level) -> Self {
-        Self {
-            level,
-            spare: P::BLANK,
-            has_super_states: false,
-            has_walls: false,
-            signals: Vec::new(),
-        }
+    /// `blank` is a plane of the size that is to be stepped.
+    pub fn new(level: Level, blank: P) -> Self {
+        Self { level, spare: blank, has_super_states: false, has_walls: false, signals: Vec::new() }
     }
 
     /// Prepares to step a new set of cells. Under History or Super, it notes whether they have any
@@ -113,7 +106,7 @@ impl<P: Plane> PlaneStepper<P> {
     pub fn begin(&mut self, gates: &Gates, cells: &[P]) {
         let States::Marks { any_neighbour } = &gates.states else { return };
         let [ones, twos, fours] = [0, 1, 2].map(|plane| cells[plane].all_words());
-        let mut walls = P::BLANK;
+        let mut walls = cells[0].clone();
         let mut sevens = 0;
         for (index, walls) in walls.all_words_mut().iter_mut().enumerate() {
             // States 6 and 7 both have these two bits. If there is a 7, `step` does not use the
@@ -161,7 +154,9 @@ impl<P: Plane> PlaneStepper<P> {
     /// `any_neighbour` turns that into the cells that have such a neighbour.
     #[inline(always)]
     fn finish_super(&mut self, any_neighbour: &Logic, cells: &[P], next: &mut [P]) {
-        self.signals.resize(SIGNALS, P::BLANK);
+        if self.signals.is_empty() {
+            self.signals.resize(SIGNALS, self.spare.clone());
+        }
         let cells = cells.first_chunk::<SUPER_PLANES>().expect("only Super has those states");
         let next = next.first_chunk_mut().expect("it has as many planes");
         super_states::send_signals(cells, &mut self.signals);

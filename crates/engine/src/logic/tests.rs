@@ -25,7 +25,7 @@ fn stepped(rule: &Rule, vectors: Vectors, generation: u64, cells: &Cells) -> Cel
     }
     let gates = Gates::of(rule).unwrap();
     let mut next = vec![SquarePlane::<1>::BLANK; rule.planes()];
-    let mut stepper = PlaneStepper::new(vectors.0);
+    let mut stepper = PlaneStepper::new(vectors.0, SquarePlane::BLANK);
     stepper.begin(&gates, &planes);
     stepper.step(&gates, generation, &planes, &mut next);
     let state = |x: usize, y: usize| {

@@ -12,10 +12,6 @@ use super::definition::{Rule, Transition};
 use super::shapes::{letters, symmetries};
 use super::table::{Neighbourhood, Table};
 
-/// The chances that a random rule has each birth count above 3, and each survival count.
-const BIRTH_CHANCE: f64 = 0.25;
-const SURVIVAL_CHANCE: f64 = 0.4;
-
 /// A dead or a live cell with its neighbours in one shape, in any rotation or reflection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Condition {
@@ -71,7 +67,7 @@ impl Condition {
     }
 
     /// Whether nearly every pattern grows without end under a rule that has it.
-    fn explodes(self) -> bool {
+    pub fn explodes(self) -> bool {
         let is_b2a = self.count == 2 && self.letter == Some('a');
         !self.is_survival && (self.count < 2 || is_b2a)
     }
@@ -109,19 +105,6 @@ impl Rule {
             Some(marks) => Rule::marked(table, Neighbourhood::Moore, marks),
             None => Rule::new(table, if self.has_dying_states() { self.states() } else { 2 }),
         }
-    }
-
-    /// A rule with B3 whose other counts are drawn at random.
-    #[doc(hidden)]
-    pub fn at_random(&self, seed: u64) -> Result<Rule> {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let births: [bool; 9] =
-            std::array::from_fn(|count| count == 3 || (count > 3 && random.f64() < BIRTH_CHANCE));
-        let survivals: [bool; 9] = std::array::from_fn(|_| random.f64() < SURVIVAL_CHANCE);
-        self.with_conditions(|condition| {
-            let counts = if condition.is_survival { survivals } else { births };
-            counts[condition.count as usize]
-        })
     }
 
     /// A rule that differs from this one in a single condition, or `None` if it is not isotropic.
