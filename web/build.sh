@@ -17,10 +17,11 @@ most_bytes=4000000
 targets=("$target")
 source .ci/toolchain
 
-# Little is inlined, which keeps the download short. Optimising for size would not vectorise loops.
+# Little is inlined or unrolled, which keeps the download short. Optimising for size would not vectorise loops.
 export CARGO_TARGET_DIR=$work/build
 CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128 -C link-arg=-zstack-size=8388608 \
-    -C llvm-args=-inline-threshold=25 --remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo" \
+    -C llvm-args=-inline-threshold=25 -C llvm-args=-unroll-runtime=false -C llvm-args=-unroll-allow-partial=false \
+    --remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo" \
     cargo rustc --locked --lib --crate-type cdylib --profile web --target $target --no-default-features --features gui \
     -- -C link-arg=--keep-section=target_features
 cargo run --locked --manifest-path web/bind/Cargo.toml -- "$CARGO_TARGET_DIR/$target/web/emberlife.wasm" "$site"

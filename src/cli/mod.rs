@@ -3,6 +3,7 @@
 mod bench;
 mod census;
 mod console;
+mod explore;
 mod file_identity;
 mod haul_lock;
 mod hauls;
@@ -81,6 +82,8 @@ enum Command {
     Census(census::Args),
     /// Run many soups, and tally their objects and lifespans
     Search(search::Args),
+    /// Try many isotropic rules, and rank them by their ships
+    Explore(explore::Args),
     /// Add together what searches of different seeds have found
     Merge(hauls::MergeArgs),
     /// Measure this adapter's speed
@@ -115,6 +118,7 @@ impl Cli {
             Some(Command::Identify(args)) => identify::execute(&args),
             Some(Command::Census(args)) => census::execute(&args),
             Some(Command::Search(args)) => search::execute(&args),
+            Some(Command::Explore(args)) => explore::execute(&args),
             Some(Command::Merge(args)) => hauls::merge(&args),
             Some(Command::Bench(args)) => return bench::execute(&args),
             Some(Command::Patterns) => listings::patterns(),

@@ -197,6 +197,8 @@ pub enum Command {
     Census,
     /// Runs so many soups like the recipe's.
     Search(Box<Soups>),
+    /// Tries rules near the present one.
+    Explore,
     /// Starts one of Golly's Python scripts.
     RunScript(PathBuf),
     AnswerScript(String),

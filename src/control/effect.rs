@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use emberlife_analysis::explore::ExploreRequest;
 use emberlife_analysis::search::Soups;
 use emberlife_base::error::Result;
 use emberlife_engine::Runtime;
@@ -77,6 +78,10 @@ pub enum Request {
     Search {
         runtime: Runtime,
         soups: Box<Soups>,
+    },
+    Explore {
+        runtime: Runtime,
+        request: Box<ExploreRequest>,
     },
     RunScript(Box<Errand>),
     AnswerScript(String),
@@ -211,6 +216,7 @@ pub enum JobKind {
     Identify,
     Census,
     Search,
+    Explore,
     Animation,
     Script,
 }
@@ -221,6 +227,7 @@ impl JobKind {
             Self::Identify => "Identifying",
             Self::Census => "Counting",
             Self::Search => "Searching",
+            Self::Explore => "Exploring",
             Self::Animation => "Exporting",
             Self::Script => "Running the script",
         }

@@ -99,7 +99,7 @@ impl Command {
             // Questions about the world, and Golly's scripts
             Identify | Census | Search(_) | Sweep | TakeTrial(_) => row(ForTheWorld, Nothing),
             RunScript(_) | ApplyScript(_) => row(ForTheWorld, Nothing),
-            AnswerScript(_) => row(ForItsTurn, Nothing),
+            Explore | AnswerScript(_) => row(ForItsTurn, Nothing),
 
             // Files and tabs
             Tour | New(_) | Recover(true) | CloseTab | Quit => row(ForTheWorld, LeavesWorld),

@@ -7,9 +7,10 @@ use std::path::PathBuf;
 
 use emberlife_analysis::apgcode::describe;
 use emberlife_analysis::census::Census;
+use emberlife_analysis::explore::{Behaviour, ExploredRule};
 use emberlife_analysis::identify::Identity;
 use emberlife_analysis::search::{Find, Haul, Mix, Soups, seed_name};
-use emberlife_life::{Notes, Pattern, Rect, Soup};
+use emberlife_life::{Notes, Pattern, Rect, RuleSpec, Soup};
 
 use super::command::{Command, Prompt};
 use crate::files::patterns::posting_text;
@@ -110,10 +111,49 @@ pub fn open_find(soups: &Soups, find: &Find) -> Command {
     }
 }
 
+/// How far a search over rules has come.
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+pub struct Exploration {
+    pub tried: u64,
+    /// The best of the rules that settle and have ships, in order.
+    pub best: Vec<ExploredRule>,
+}
+
+impl Exploration {
+    /// The rules that the rule editor lists.
+    const MOST_KEPT: usize = 12;
+
+    pub fn add(&mut self, found: ExploredRule) {
+        self.tried += 1;
+        if found.behaviour == Behaviour::Settles && !found.ships.is_empty() {
+            self.best.push(found);
+            ExploredRule::rank(&mut self.best);
+            self.best.truncate(Self::MOST_KEPT);
+        }
+    }
+}
+
+/// The rarest ship that was found under a rule, unless every one is too large for its code to spell.
+pub fn ship_of(found: &ExploredRule) -> Option<Pattern> {
+    let rule = found.rule.parse().ok()?;
+    found.ships.iter().find_map(|ship| {
+        let cells = emberlife_formats::parse(&ship.apgcode).ok()?.cells;
+        let name = Some(format!("A {} ship", ship.speed));
+        let notes = Notes { name, comments: vec![ship.apgcode.clone()], ..Notes::default() };
+        Some(Pattern { cells, notes, spec: RuleSpec::clone(&rule), generation: 0 })
+    })
+}
+
+/// The command that opens a rule with its rarest ship.
+pub fn open_ship(found: &ExploredRule) -> Option<Command> {
+    posting_text(&ship_of(found)?).ok().map(Command::OpenText)
+}
+
 /// How a job ended well.
 pub enum Finding {
     Done(String),
     Report(Box<Report>),
+    Rules(Exploration),
     Script(Box<ScriptEnding>),
     /// A script has raised an exception, and this is its traceback.
     Traceback(String),
@@ -123,6 +163,7 @@ pub enum Finding {
 pub enum News {
     /// What a search has found so far.
     Finds(Box<Report>),
+    Rules(Exploration),
     Message(String),
     Prompt(Prompt),
 }

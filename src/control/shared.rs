@@ -13,7 +13,7 @@ use super::command::{Command, PasteMode};
 use super::command::{Dialog, Question};
 use super::effect::{DocumentId, Effect, JobKind, Request};
 use super::export::Export;
-use super::report::Report;
+use super::report::{Exploration, Report};
 use super::settings::Preferences;
 
 /// How long a notice stays. An error stays until Esc or the next notice.
@@ -108,6 +108,8 @@ pub struct SharedState {
     pub job: Option<Job>,
     /// What the last search found. It belongs to no world, and stays until the next search ends.
     pub finds: Option<Report>,
+    /// What the last search over rules found.
+    pub exploration: Option<Exploration>,
     pub paste_mode: PasteMode,
     pub(super) copied: Option<Copied>,
     /// What the export dialog has been told.
@@ -143,6 +145,7 @@ impl SharedState {
             notice: None,
             job: None,
             finds: None,
+            exploration: None,
             paste_mode: PasteMode::Or,
             copied: None,
             export: None,

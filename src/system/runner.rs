@@ -231,6 +231,9 @@ impl Runner {
                 self.set_job(id, Job::study(kind, &runtime, *pattern, subject))
             }
             Request::Search { runtime, soups } => self.set_job(id, Job::search(&runtime, *soups)),
+            Request::Explore { runtime, request } => {
+                self.set_job(id, Job::explore(&runtime, *request))
+            }
             Request::RunScript(errand) => self.set_job(id, Job::script(*errand)),
             Request::AnswerScript(text) => {
                 let (_, job) = self.job.as_ref()?;

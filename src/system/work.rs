@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use emberlife_analysis::budgets::DEFAULT_MAX;
 use emberlife_analysis::census::census;
+use emberlife_analysis::explore::{ExploreRequest, explore};
 use emberlife_analysis::identify::identify;
 use emberlife_analysis::search::{Haul, Soups, Tally, search};
-use emberlife_base::error::Result;
+use emberlife_base::error::{Error, Result};
 use emberlife_base::progress::Progress;
 use emberlife_engine::Runtime;
 use emberlife_formats::AtomicFile;
@@ -16,7 +17,7 @@ use web_time::Instant;
 
 use crate::control::Export;
 use crate::control::effect::JobKind;
-use crate::control::report::{Finding, Report, Subject};
+use crate::control::report::{Exploration, Finding, Report, Subject};
 use crate::export::ExportPlan;
 use crate::history::Saved;
 use crate::render::Framing;
@@ -58,6 +59,30 @@ pub fn search_soups(
         Ok(())
     };
     Ok(search(runtime, soups, progress, None, tell_now_and_then)?.haul)
+}
+
+/// Tries the rules, and returns the best even if it is cancelled. Every so often, `tell` is given the
+/// best so far.
+pub fn explore_rules(
+    runtime: &Runtime,
+    request: &ExploreRequest,
+    progress: &Progress,
+    mut tell: impl FnMut(Exploration),
+) -> Result<Exploration> {
+    let mut exploration = Exploration::default();
+    let mut last_told = Instant::now();
+    let ended = explore(runtime, request, progress, |found| {
+        exploration.add(found);
+        if last_told.elapsed() > FINDS_INTERVAL {
+            tell(exploration.clone());
+            last_told = Instant::now();
+        }
+        Ok(())
+    });
+    match ended {
+        Ok(()) | Err(Error::Interrupted) => Ok(exploration),
+        Err(error) => Err(error),
+    }
 }
 
 /// An animation that goes on from the world in `save`.

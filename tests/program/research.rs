@@ -264,3 +264,18 @@ fn a_search_is_continued_and_merged_to_what_one_search_finds() {
     rig.run("search --soups 1 --haul notes.json").fails(2, "not the haul of a search");
     assert_eq!(text(&rig, "notes.json"), "{}");
 }
+
+#[test]
+fn exploring_between_two_limits_tries_each_rule_once_and_ranks_life_by_its_glider() {
+    let rig = Rig::new();
+    let limits = "--min-rule B3/S23 --max-rule B38/S238";
+    let lines = rig.run(&format!("explore --count 10 --seed 1 --json {limits}")).ok();
+    let rules =
+        Vec::from_iter(lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
+    assert_eq!(rules.len(), 4);
+    let life = rules.iter().find(|found| found["rule"] == "B3/S23").unwrap();
+    assert_eq!(life["behaviour"], "settles");
+    let glider = json!({"apgcode": "xq4_153", "speed": "c/4 diagonal"});
+    assert!(life["ships"].as_array().unwrap().contains(&glider), "{life}");
+    rig.run("explore --count 1 --min-rule 345/2/4").fails(2, "only isotropic rules");
+}

@@ -54,6 +54,7 @@ impl fmt::Display for Summary {
         });
         let engine = match (self.engine, &self.adapter) {
             ("hash", _) => "HashLife",
+            ("stream", _) => "StreamLife",
             ("reference", _) => "the reference engine",
             ("gpu", Some(adapter)) => adapter,
             _ => "the CPU",

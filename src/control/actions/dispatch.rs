@@ -234,6 +234,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         RunScript(script) => golly::start(doc, shared, script)?,
         AnswerScript(text) => shared.requests.push((doc.id, Request::AnswerScript(text))),
         ApplyScript(ending) => golly::apply(doc, *ending),
+        Explore => studying::explore(doc.id, status, shared)?,
         Search(soups) => studying::search(doc.id, status, shared, soups)?,
         Find(cells) => studying::find(&mut doc.editor, &mut doc.view, grid, cells),
         SetNotes(notes) => scripts::set_notes(doc, shared, notes),

@@ -1,9 +1,10 @@
-//! Asking about the world: identifying, the census and the search. Each is a job.
+//! Asking about the world: identifying, the census and the searches. Each is a job.
 //!
 //! A *job* is long work beside the viewer, and only one runs at a time. A *haul* is what a search
 //! has found. The world's `head` is its last edit, which tells whether an answer still holds.
 
 use emberlife_analysis::budgets::DEFAULT_MAX;
+use emberlife_analysis::explore::ExploreRequest;
 use emberlife_analysis::search::Soups;
 use emberlife_base::error::{Error, Result};
 use emberlife_life::{Pattern, Rect, RuleSpec};
@@ -12,12 +13,15 @@ use super::editing::selected_cells;
 use crate::control::command::{Command, Dialog};
 use crate::control::document::{Document, Editor, Status, View};
 use crate::control::effect::{DocumentId, Effect, JobKind, Request};
-use crate::control::report::{Finding, News, Report, Study, Subject};
+use crate::control::report::{Exploration, Finding, News, Report, Study, Subject};
 use crate::control::shared::{Job, SharedState};
 use crate::history::Timeline;
 
 /// The cells of the surroundings that are shown on each side of an object that has been found.
 const SURROUNDINGS: i64 = 20;
+
+/// The rules that Explore tries, which takes some seconds.
+const RULES_EXPLORED: u64 = 1000;
 
 /// The pattern to study, and which of two things it is. It is the selection if that has any cells.
 /// Otherwise it is the whole world, run on until any edits and pastes that lie ahead have been
@@ -70,6 +74,19 @@ pub fn search(
     Ok(())
 }
 
+/// Starts to try rules near the world's, or near Life if that is of another kind.
+pub fn explore(id: DocumentId, status: &Status, shared: &mut SharedState) -> Result<()> {
+    shared.require_no_job()?;
+    let mut request = Box::new(ExploreRequest::new(RULES_EXPLORED));
+    if ExploreRequest::can_start_from(&status.spec.rule) {
+        request.near = Some(status.spec.rule.to_string());
+    }
+    shared.requests.push((id, Request::Explore { runtime: status.runtime.clone(), request }));
+    shared.job = Some(Job { kind: JobKind::Explore, progress: 0.0 });
+    shared.exploration = Some(Exploration::default());
+    Ok(())
+}
+
 /// Shows what a job says while it is still running.
 pub fn take_news(shared: &mut SharedState, news: News) {
     match news {
@@ -80,6 +97,7 @@ pub fn take_news(shared: &mut SharedState, news: News) {
                 shared.effects.push(Effect::Finds);
             }
         }
+        News::Rules(exploration) => shared.exploration = Some(exploration),
         News::Message(text) => shared.tell(text),
         News::Prompt(prompt) => drop(shared.show(Some(Dialog::Prompt(prompt)))),
     }
@@ -117,6 +135,7 @@ pub fn take_outcome(
     let question = doc.as_mut().and_then(|doc| doc.study.take_if(|study| study.report.is_none()));
     match outcome {
         Ok(Finding::Done(text)) => shared.tell(text),
+        Ok(Finding::Rules(exploration)) => shared.exploration = Some(exploration),
         // A script's ending has been queued above.
         Ok(Finding::Script(_)) => {}
         Ok(Finding::Traceback(text)) => drop(shared.show(Some(Dialog::Traceback(text)))),

@@ -232,6 +232,8 @@ impl Playback {
         // This is the jump that would fill the next frame's time, at the last one's pace.
         let seconds = self.time_for_leaping(skips_time);
         let affordable = match length.saturating_sub(TAIL) {
+            // A tree makes a short jump in many pieces, each as slow as one long leap. So Max passes on.
+            _ if skips_time && self.speed == Speed::MAX && length < 4 * TAIL => u64::MAX,
             // A jump that was all tail shows no pace, so it only grows if there is time to spare.
             0 if seconds > 0.0 => u64::MAX,
             0 => EVEN_JUMP,
@@ -320,6 +322,20 @@ fn round_for_engine(length: u64, step: u64, skips_time: bool) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn max_gets_past_short_jumps_on_a_tree_whose_every_leap_is_slow() {
+        let mut playback = Playback { speed: Speed::MAX, ..Playback::new() };
+        let (mut now, mut generation) = (Duration::ZERO, 1);
+        let mut jump = 0;
+        for _ in 0..3 {
+            jump = playback.take_due(now, generation, true);
+            generation += jump;
+            now += Duration::from_secs(2);
+            playback.learn(now, generation, Duration::from_millis(1500), true);
+        }
+        assert!(jump >= 4 * TAIL, "{jump}");
+    }
 
     /// Generations and frames a second at Max, in the tenth second, for a world whose frames have a
     /// fixed `cost` and whose generations each take `pace`.

@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use emberlife_analysis::budgets::DEFAULT_MAX;
+use emberlife_analysis::explore::ExploreRequest;
 use emberlife_analysis::search::Soups;
 use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::detach;
@@ -45,8 +46,7 @@ impl State {
     }
 
     fn end(&self, answer: Result<Answer>) {
-        let finding =
-            answer.map(|answer| Finding::Report(answer.report(self.soups.as_ref()).into()));
+        let finding = answer.map(|answer| answer.finding(self.soups.as_ref()));
         self.outcome.borrow_mut().get_or_insert(finding);
     }
 
@@ -55,8 +55,10 @@ impl State {
         match serde_json::from_str(news) {
             Ok(WorkerMessage::Reached(done)) => drop(self.progress.report(done, self.total)),
             Ok(WorkerMessage::SoFar(answer)) => {
-                if let Answer::Haul(haul, _) = &answer {
-                    drop(self.progress.report(haul.soups, self.total));
+                match &answer {
+                    Answer::Haul(haul, _) => drop(self.progress.report(haul.soups, self.total)),
+                    Answer::Rules(rules) => drop(self.progress.report(rules.tried, self.total)),
+                    _ => {}
                 }
                 self.has_news.set(true);
                 self.so_far.replace(Some(answer));
@@ -118,9 +120,17 @@ impl Job {
         Self::hire(JobKind::Search, State::new(soups.count, Some(soups)), order)
     }
 
+    pub fn explore(_: &Runtime, request: ExploreRequest) -> Self {
+        Self::hire(JobKind::Explore, State::new(request.count, None), Ok(Order::Explore(request)))
+    }
+
     pub fn take_news(&self) -> Option<report::News> {
         let so_far = self.state.has_news.take().then(|| self.state.so_far.borrow().clone())??;
-        Some(report::News::Finds(so_far.report(self.state.soups.as_ref()).into()))
+        match so_far.finding(self.state.soups.as_ref()) {
+            Finding::Report(finds) => Some(report::News::Finds(finds)),
+            Finding::Rules(exploration) => Some(report::News::Rules(exploration)),
+            _ => None,
+        }
     }
 
     /// A page has no Python, so its menu never asks for this.

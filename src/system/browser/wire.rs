@@ -2,6 +2,7 @@
 
 use emberlife_analysis::apgcode::common_name;
 use emberlife_analysis::census::{Census, Object};
+use emberlife_analysis::explore::ExploreRequest;
 use emberlife_analysis::identify::Identity;
 use emberlife_analysis::search::{Haul, Mix, Soups};
 use emberlife_base::error::Result;
@@ -9,7 +10,7 @@ use emberlife_life::{Cell, Pattern, Point, Rect, Shape};
 use serde::{Deserialize, Serialize};
 
 use crate::control::effect::JobKind;
-use crate::control::report::{Report, Subject};
+use crate::control::report::{Exploration, Finding, Report, Subject};
 use crate::files::patterns;
 
 type Corners = [i64; 4];
@@ -31,6 +32,7 @@ fn shape(picture: Picture) -> Shape {
 pub enum Order {
     Study { kind: JobKind, subject: Subject, pattern: String },
     Search(Series),
+    Explore(ExploreRequest),
 }
 
 impl Order {
@@ -88,7 +90,7 @@ pub enum WorkerMessage {
     Ended(Result<Answer, String>),
 }
 
-/// A [`Report`] without the common names, which follow from the apgcodes.
+/// A [`Finding`] without the common names, which follow from the apgcodes.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Answer {
     /// With its period map.
@@ -103,6 +105,7 @@ pub enum Answer {
     },
     /// With the picture of each find.
     Haul(Box<Haul>, Vec<Picture>),
+    Rules(Exploration),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -159,10 +162,11 @@ impl From<Report> for Answer {
 }
 
 impl Answer {
-    /// Rebuilds the report from what the worker sent, with its names and pictures. `soups` are
+    /// Rebuilds the finding from what the worker sent, with its names and pictures. `soups` are
     /// those of the search, if this is the answer to one.
-    pub fn report(self, soups: Option<&Soups>) -> Report {
-        match self {
+    pub fn finding(self, soups: Option<&Soups>) -> Finding {
+        let report = match self {
+            Self::Rules(exploration) => return Finding::Rules(exploration),
             Self::Identity(subject, mut identity, map) => {
                 identity.period_map =
                     map.into_iter().map(|(x, y, period)| (Point::new(x, y), period)).collect();
@@ -184,6 +188,7 @@ impl Answer {
                 }
                 Report::Haul(soups.expect("only a search has a haul").clone().into(), *haul)
             }
-        }
+        };
+        Finding::Report(report.into())
     }
 }

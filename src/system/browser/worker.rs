@@ -41,6 +41,10 @@ fn answer(order: &str) -> Result<Answer> {
             work::study(kind, subject, &runtime, &patterns::parse(&pattern)?, &progress)
                 .map(Answer::from)
         }
+        Order::Explore(request) => {
+            let tell = |rules| post(&WorkerMessage::SoFar(Answer::Rules(rules)));
+            work::explore_rules(&runtime, &request, &Progress::idle(), tell).map(Answer::Rules)
+        }
         Order::Search(series) => {
             let tell = |haul: Haul| post(&WorkerMessage::SoFar(haul.into()));
             work::search_soups(&runtime, &series.soups()?, &Progress::idle(), tell)

@@ -3,6 +3,7 @@
 use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
 use std::thread::JoinHandle;
 
+use emberlife_analysis::explore::ExploreRequest;
 use emberlife_analysis::search::Soups;
 use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::Blocking;
@@ -58,6 +59,17 @@ impl Job {
             let tell = |haul| drop(sender.try_send(News::Finds(report(haul))));
             let haul = work::search_soups(&runtime, &soups, progress, tell)?;
             Ok(Finding::Report(report(haul)))
+        });
+        Self { news: Some(news), ..job }
+    }
+
+    /// Starts a search over rules. If it is cancelled, it still reports what it has found.
+    pub fn explore(runtime: &Runtime, request: ExploreRequest) -> Self {
+        let runtime = runtime.for_job();
+        let (sender, news) = sync_channel(1);
+        let job = Self::spawn(JobKind::Explore, move |progress| {
+            let tell = |exploration| drop(sender.try_send(News::Rules(exploration)));
+            work::explore_rules(&runtime, &request, progress, tell).map(Finding::Rules)
         });
         Self { news: Some(news), ..job }
     }

@@ -4,6 +4,7 @@ mod canvas;
 mod cards;
 mod dialogs;
 pub mod explanation;
+mod explored;
 mod export_form;
 mod fields;
 mod figures;

@@ -11,8 +11,11 @@ use emberlife_base::wording::{printable, sentence};
 use emberlife_life::{Condition, Rule, RuleChoice, Soup, Table};
 
 use super::panel::PanelContext;
-use super::{fields, help};
+use super::{explored, fields, help};
 use crate::control::Command;
+use crate::control::effect::JobKind;
+
+const EXPLORE_WIDTH: f32 = 68.0;
 
 #[derive(Default)]
 pub struct RuleEditor {
@@ -201,9 +204,23 @@ impl RuleEditor {
         let rule = &panel.doc.status().spec.rule;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             self.text_box(ui, panel);
+            // The button has one size under both its names, so that those beside it keep their places.
+            let explore_size = vec2(EXPLORE_WIDTH, ui.spacing().interact_size.y);
             ui.horizontal_wrapped(|ui| {
-                if ui.button("Random").on_hover_text("Try a random rule with B3").clicked() {
-                    self.propose(panel, rule.at_random(Soup::fresh_seed()));
+                if panel.shared.job.as_ref().is_some_and(|job| job.kind == JobKind::Explore) {
+                    panel.wire(
+                        ui.add_sized(explore_size, Button::new("Stop")),
+                        "Stop exploring",
+                        Command::Cancel,
+                    );
+                } else {
+                    let tip =
+                        "Try a thousand rules near this one, and list those with the best ships";
+                    panel.wire(
+                        ui.add_sized(explore_size, Button::new("Explore")),
+                        tip,
+                        Command::Explore,
+                    );
                 }
                 let is_isotropic = rule.isotropic_table().is_some();
                 let nearby = ui.add_enabled(is_isotropic, Button::new("Neighbour"));
@@ -230,6 +247,9 @@ impl RuleEditor {
                 None => drop(ui.weak("Only an isotropic rule on the square grid has switches.")),
             }
             ui.add_space(8.0);
+            if let Some(exploration) = &panel.shared.exploration {
+                explored::show(ui, panel, exploration);
+            }
             if !panel.shared.preferences.settings.recent_rules.is_empty() {
                 ui.label(panel.theme.caption("Recent"));
             }

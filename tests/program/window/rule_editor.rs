@@ -64,3 +64,24 @@ fn text_that_is_no_rule_stays_to_be_corrected_and_the_button_tries_it() {
     desktop.click("Try");
     wait_for("the rule's name", || desktop.shows("HighLife").then_some(()));
 }
+
+#[test]
+fn a_rule_that_explore_has_found_opens_with_its_ship() {
+    let desktop = Desktop::open("r-pentomino");
+    desktop.keys("u");
+    desktop.click("Explore");
+    let found_rule = || {
+        let controls = desktop.controls();
+        let mut names = controls.lines().filter_map(|line| line.splitn(3, ' ').nth(2));
+        names.find(|name| name.contains("/S") && !name.contains("B3/S23")).map(str::to_owned)
+    };
+    wait_for("a result", found_rule);
+    wait_for("the end", || desktop.shows("Explore").then_some(()));
+    desktop.still();
+    let row = found_rule().unwrap();
+    desktop.click(&row);
+    desktop.titled(" ship - Ready");
+    let ship = desktop.saved("ship.rle");
+    assert_eq!(ship.rule_and_grid(), row);
+    assert_eq!(desktop.rig.json("identify ship.rle")["kind"], "spaceship");
+}
