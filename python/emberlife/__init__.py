@@ -6,8 +6,9 @@
 """
 
 from ._native import VERSION as __version__
-from .arrays import evolve
+from .boards import evolve, populations
 from .errors import Error, InputError, TooLargeError, WriteError
+from .exploring import ExploredRule, Ship, explore
 from .exports import Animation
 from .pattern import Pattern
 from .results import Census, Find, Haul, Identity, Object, Record, UnsettledSeed
@@ -18,6 +19,7 @@ __all__ = [
     "Animation",
     "Census",
     "Error",
+    "ExploredRule",
     "Find",
     "Haul",
     "Identity",
@@ -25,11 +27,14 @@ __all__ = [
     "Object",
     "Pattern",
     "Record",
+    "Ship",
     "TooLargeError",
     "UnsettledSeed",
     "WriteError",
     "__version__",
     "configure",
     "evolve",
+    "explore",
+    "populations",
     "search",
 ]

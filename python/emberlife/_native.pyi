@@ -2,10 +2,15 @@ from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 
+import numpy
+from numpy.typing import NDArray
+
+from .arrays import States
 from .exports import Export
 from .soups import Search
 
 _Bounds = Sequence[int]
+_Counts = NDArray[numpy.uint64]
 _Watcher = Callable[[float], object] | None
 
 VERSION: str
@@ -51,14 +56,39 @@ class Pattern:
     def rle_in(self, bounds: _Bounds) -> str: ...
     def text(self) -> str: ...
 
+class Boards:
+    states: int
+    needs_no_files: bool
+    def __new__(cls, world: Pattern, bounds: _Bounds) -> Boards: ...
+    @staticmethod
+    def mixed(kinds: Sequence[Boards], choices: Sequence[int]) -> Boards: ...
+
 class Runtime:
     def __new__(
         cls, engine: str, threads: int | None, memory: int | None, may_use_gpu: bool
     ) -> Runtime: ...
     def advance(self, pattern: Pattern, generations: int, watcher: _Watcher) -> Pattern: ...
     def evolve(
-        self, world: Pattern, bounds: _Bounds, states: bytes, generations: int, watcher: _Watcher
-    ) -> bytearray: ...
+        self,
+        boards: Boards,
+        start: States | None,
+        generations: Sequence[int],
+        every: int | None,
+        out: States,
+        watcher: _Watcher,
+    ) -> None: ...
+    def populations(
+        self, boards: Boards, start: States, generations: int, counts: _Counts, watcher: _Watcher
+    ) -> None: ...
+    def populations_of(self, pattern: Pattern, counts: _Counts, watcher: _Watcher) -> None: ...
+    def explore(
+        self,
+        limits: Sequence[str | None],
+        count: int,
+        soups: int | None,
+        seed: int | None,
+        watcher: _Watcher,
+    ) -> str: ...
     def identify(self, pattern: Pattern, max: int | None, watcher: _Watcher) -> str: ...
     def census(self, pattern: Pattern, max: int | None, watcher: _Watcher) -> str: ...
     def search(self, world: Pattern, search: Search, watcher: _Watcher) -> str: ...

@@ -3,6 +3,7 @@
 //! This half only converts values and lets go of the interpreter's lock. The names and
 //! docstrings that users meet are in the Python files beside it.
 
+mod boards;
 mod errors;
 mod pattern;
 mod requests;
@@ -62,8 +63,8 @@ fn golly_folder() -> Option<PathBuf> {
 mod _native {
     #[pymodule_export]
     use super::{
-        add_hauls, choose_seeds, golly_folder, haul_table, pattern::Pattern, read_haul,
-        rules_folder, run_program, runtime::Runtime,
+        add_hauls, boards::Boards, choose_seeds, golly_folder, haul_table, pattern::Pattern,
+        read_haul, rules_folder, run_program, runtime::Runtime,
     };
 
     #[pymodule_export]

@@ -1,12 +1,14 @@
 //! The long calls. Each lets other threads run, and stops when a signal handler raises.
 
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use emberlife::{DEFAULT_MAX, Engine, Error, Progress, Soups};
+use emberlife::{DEFAULT_MAX, Engine, Error, ExploreRequest, Progress, Soups};
+use numpy::{PyReadonlyArrayDyn, PyReadwriteArrayDyn};
 use pyo3::prelude::*;
-use pyo3::types::PyByteArray;
 
+use crate::boards::{Boards, slice, slice_mut};
 use crate::errors::{InputError, OrRaise};
 use crate::pattern::Pattern;
 use crate::requests::{Export, Search};
@@ -82,21 +84,73 @@ impl Runtime {
         self.watched(py, watcher, |runtime| runtime.advance(&pattern.0, generations)).map(Pattern)
     }
 
-    /// Advances the arrays that lie one after another in `states`.
-    fn evolve<'py>(
+    /// Writes the boards' ends to `out`, or with `every` their frames. Without a `start`, they start as
+    /// `out` has them.
+    fn evolve(
         &self,
-        py: Python<'py>,
-        world: &Pattern,
-        bounds: [i64; 4],
-        states: &[u8],
-        generations: u64,
+        boards: &Boards,
+        start: Option<PyReadonlyArrayDyn<u8>>,
+        generations: Vec<u64>,
+        every: Option<NonZeroU64>,
+        mut out: PyReadwriteArrayDyn<u8>,
         watcher: Watcher,
-    ) -> PyResult<Bound<'py, PyByteArray>> {
-        let mut states = states.to_vec();
+    ) -> PyResult<()> {
+        let py = out.py();
+        let boards = &boards.boards;
+        let start = start.as_ref().map(slice).transpose()?;
+        let out = slice_mut(&mut out)?;
+        self.watched(py, watcher, |runtime| match (start, every) {
+            (Some(start), Some(every)) => {
+                runtime.trajectories(boards, start, generations[0], every, out)
+            }
+            (Some(start), None) => runtime.evolve(boards, start, &generations, out),
+            (None, _) => runtime.evolve_in_place(boards, out, &generations),
+        })
+    }
+
+    fn populations(
+        &self,
+        py: Python,
+        boards: &Boards,
+        start: PyReadonlyArrayDyn<u8>,
+        generations: u64,
+        mut counts: PyReadwriteArrayDyn<u64>,
+        watcher: Watcher,
+    ) -> PyResult<()> {
+        let start = slice(&start)?;
+        let counts = slice_mut(&mut counts)?;
         self.watched(py, watcher, |runtime| {
-            runtime.advance_arrays(&world.0, bounds, &mut states, generations)
-        })?;
-        Ok(PyByteArray::new(py, &states))
+            runtime.populations(&boards.boards, start, generations, counts)
+        })
+    }
+
+    fn populations_of(
+        &self,
+        py: Python,
+        pattern: &Pattern,
+        mut counts: PyReadwriteArrayDyn<u64>,
+        watcher: Watcher,
+    ) -> PyResult<()> {
+        let counts = slice_mut(&mut counts)?;
+        self.watched(py, watcher, |runtime| runtime.populations_of(&pattern.0, counts))
+    }
+
+    /// The ranked rules as JSON. `limits` are the minimum rule and the maximum.
+    fn explore(
+        &self,
+        py: Python,
+        limits: [Option<String>; 2],
+        count: u64,
+        soups: Option<u64>,
+        seed: Option<u64>,
+        watcher: Watcher,
+    ) -> PyResult<String> {
+        let mut request = ExploreRequest::new(count);
+        [request.min_rule, request.max_rule] = limits;
+        request.soups = soups;
+        request.seed = seed;
+        let rules = self.watched(py, watcher, |runtime| runtime.explore(&request))?;
+        Ok(serde_json::to_string(&rules).expect("a rule has no maps"))
     }
 
     /// The identity as JSON.

@@ -1,16 +1,27 @@
-"""Times the package against python-lifelib and NumPy. Install all three, and run this file."""
+"""Times the package against python-lifelib, NumPy and numba. Install them, and run this file."""
 
 import subprocess
 import sys
 import time
+from functools import partial
 
 import lifelib
+import numba
 import numpy as np
 
 import emberlife as el
 
 GLIDER = "bo$2bo$3o!"
 COLLISIONS = [(turn % 4, 12 + turn // 4 % 25, turn // 100 % 20 - 10) for turn in range(10_000)]
+BATCHES = [
+    ((100_000, 8, 8), 1),
+    ((10_000, 32, 32), 1),
+    ((10_000, 32, 32), 10),
+    ((10_000, 32, 32), 1000),
+    ((32, 32), 1),
+    ((4096, 4096), 1),
+    ((40, 200, 300), 300),
+]
 
 
 def timed(work):
@@ -37,34 +48,90 @@ def identify_with_lifelib(pattern):
     return pattern.empty() or pattern.oscar(maxexp=8, verbose=False, return_apgcode=True) or True
 
 
-def evolve_with_four_rolls(tori):
-    for _ in range(300):
-        rows = tori + np.roll(tori, 1, 1) + np.roll(tori, -1, 1)
-        near = rows + np.roll(rows, 1, 2) + np.roll(rows, -1, 2)
+def evolve_with_four_rolls(tori, generations):
+    for _ in range(generations):
+        rows = tori + np.roll(tori, 1, -2) + np.roll(tori, -1, -2)
+        near = rows + np.roll(rows, 1, -1) + np.roll(rows, -1, -1)
         tori = ((near == 3) | (near == 4) & (tori == 1)).view(np.uint8)
     return tori
 
 
-def evolve_with_eight_rolls(tori):
-    steps = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dy or dx]
-    for _ in range(300):
-        near = sum(np.roll(tori, step, (1, 2)) for step in steps)
-        tori = ((near == 3) | (near == 2) & (tori == 1)).view(np.uint8)
-    return tori
+def trajectories_with_four_rolls(tori, generations):
+    frames = [tori]
+    for _ in range(generations):
+        frames.append(evolve_with_four_rolls(frames[-1], 1))
+    return np.stack(frames, axis=1)
+
+
+@numba.njit(parallel=True)
+def evolve_with_numba(tori, generations):
+    """Keeps each row, of up to 32 cells, in one word."""
+    count, height, width = tori.shape
+    ends = np.empty_like(tori)
+    mask = (1 << width) - 1
+    for board in numba.prange(count):
+        rows = np.zeros(height + 2, np.int64)
+        low, high = np.empty_like(rows), np.empty_like(rows)
+        for y in range(height):
+            for x in range(width):
+                rows[y + 1] |= np.int64(tori[board, y, x]) << x
+        for _ in range(generations):
+            rows[0], rows[-1] = rows[-2], rows[1]
+            for y in range(height + 2):
+                west = (rows[y] << 1 | rows[y] >> (width - 1)) & mask
+                east = (rows[y] >> 1 | rows[y] << (width - 1)) & mask
+                low[y] = west ^ rows[y] ^ east
+                high[y] = west & east | rows[y] & (west ^ east)
+            for y in range(height):
+                ones = low[y] ^ low[y + 1] ^ low[y + 2]
+                carry = low[y] & low[y + 1] | low[y + 2] & (low[y] ^ low[y + 1])
+                twos = high[y] ^ high[y + 1] ^ high[y + 2]
+                fours = high[y] & high[y + 1] | high[y + 2] & (high[y] ^ high[y + 1])
+                is_three = ones & (twos ^ carry) & ~fours
+                is_four = ~ones & ~(twos ^ carry) & (fours ^ twos & carry)
+                rows[y + 1] = is_three | is_four & rows[y + 1]
+        for y in range(height):
+            for x in range(width):
+                ends[board, y, x] = rows[y + 1] >> x & 1
+    return ends
+
+
+def best_time(work):
+    """The least time of as many calls as fit in a third of a second, and their result."""
+    best, result = timed(work)
+    for _ in range(int(0.3 / best)):
+        best = min(best, timed(work)[0])
+    return best, result
 
 
 def race(name, ours, theirs):
-    (our_time, our_result), (their_time, their_result) = timed(ours), timed(theirs)
+    (our_time, our_result), (their_time, their_result) = best_time(ours), best_time(theirs)
     assert np.array_equal(our_result, their_result), f"{name}: the results differ"
-    print(f"{name}: {our_time:.3f} s against {their_time:.3f} s, {their_time / our_time:.1f}")
+    print(f"{name}: {our_time:.6f} s against {their_time:.6f} s, {their_time / our_time:.1f}")
+
+
+def soups(*shape):
+    return (np.random.default_rng(1).random(shape) < 0.4).view(np.uint8)
+
+
+def race_boards():
+    evolve_with_numba(soups(1, 8, 8), 1)
+    for shape, generations in BATCHES:
+        tori = soups(*shape)
+        ours = partial(el.evolve, tori, generations)
+        name = f"{shape} for {generations}"
+        race(f"{name}, NumPy", ours, partial(evolve_with_four_rolls, tori, generations))
+        if len(shape) == 3 and shape[-1] <= 32:
+            race(f"{name}, numba", ours, partial(evolve_with_numba, tori, generations))
+    tori = soups(1000, 25, 25)
+    theirs = partial(trajectories_with_four_rolls, tori, 50)
+    race("Trajectories, NumPy", partial(el.evolve, tori, 50, every=1), theirs)
 
 
 def main():
     tree = lifelib.load_rules("b3s23").lifetree()
     race("10,000 collisions", collide_with_emberlife, lambda: collide_with_lifelib(tree))
-    tori = (np.random.default_rng(1).random((40, 200, 300)) < 0.4).view(np.uint8)
-    race("40 tori", lambda: el.evolve(tori, 300), lambda: evolve_with_eight_rolls(tori))
-    race("The same, rows first", lambda: el.evolve(tori, 300), lambda: evolve_with_four_rolls(tori))
+    race_boards()
     first = "import emberlife; emberlife.Pattern('glider', 'B3-k/S23-c4i')[100]"
     seconds, _ = timed(lambda: subprocess.run([sys.executable, "-c", first], check=True))
     print(f"Starting Python, importing, and a first pattern under a new rule: {seconds:.3f} s")

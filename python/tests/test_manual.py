@@ -22,5 +22,5 @@ def test_the_notebook_runs_and_shows_pictures(monkeypatch):
     notebook = nbformat.read(PROJECT / "examples/notebook.ipynb", as_version=4)
     nbclient.NotebookClient(notebook, timeout=300).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert sum("image/png" in output.get("data", {}) for output in outputs) == 3
+    assert sum("image/png" in output.get("data", {}) for output in outputs) == 4
     assert any("image/gif" in output.get("data", {}).get("text/html", "") for output in outputs)
