@@ -125,13 +125,14 @@ def evolve(
     Returns an array of the same shape, which is `out` if that is given. `out` may be `arrays`
     itself. `generations` and `rule` are each one value, or an array with one for each board.
 
-    With `every`, the shape is (..., time, height, width). The first frame is the start, and one
-    follows for `every` so many of the generations.
+    With `every`, the shape is (..., time, height, width). The frames are generations 0, `every`,
+    2 * `every` and so on, as far as `generations`, which must then be one number.
 
     `edges` is "wrap" for a torus, "dead" for a box, or "open" for a window on the unbounded plane.
     A grid in the rule's suffix takes their place. Under B0 the arrays hold the true states, and
-    not each cell XOR the background. A Wolfram rule such as "W30" draws each generation in the
-    next row down.
+    not each cell XOR the background. Beyond dead or open edges lies that background, as in Golly,
+    and each call starts it at generation 0. A Wolfram rule such as "W30" draws each generation in
+    the next row down.
     """
     given = arrays if isinstance(arrays, list | tuple) else (arrays,)
     for array in given:

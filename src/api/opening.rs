@@ -6,6 +6,8 @@ use std::str::FromStr;
 use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::Blocking;
 use emberlife_engine::{Ages, EngineChoice, Runtime};
+use emberlife_formats::apgcode::is_code;
+use emberlife_formats::library::Library;
 use emberlife_formats::{ReadOptions, Rulebook, cropped_rle, exact_format};
 use emberlife_life::{Rule, RuleSpec, WALL};
 
@@ -42,9 +44,14 @@ impl Pattern {
     /// one of Catagolue's addresses. `rule` is as `--rule`. Any warnings come with the pattern.
     pub fn named(name: impl AsRef<Path>, rule: Option<&str>) -> Result<(Pattern, Vec<String>)> {
         let folders = Folders::find();
-        Self::from_source(&folders, rule, |options| {
-            Source::named(name.as_ref(), &folders.library(), options)
-        })
+        let name = name.as_ref();
+        // Listing Golly's patterns takes far longer than reading an apgcode, and none is named by one.
+        let library = if is_code(name.as_os_str().as_encoded_bytes()) {
+            Library::new(folders.patterns().as_deref())
+        } else {
+            folders.library()
+        };
+        Self::from_source(&folders, rule, |options| Source::named(name, &library, options))
     }
 
     /// As [`Self::named`], from the bytes of a file.

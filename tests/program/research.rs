@@ -278,4 +278,5 @@ fn exploring_between_two_limits_tries_each_rule_once_and_ranks_life_by_its_glide
     let glider = json!({"apgcode": "xq4_153", "speed": "c/4 diagonal"});
     assert!(life["ships"].as_array().unwrap().contains(&glider), "{life}");
     rig.run("explore --count 1 --min-rule 345/2/4").fails(2, "only isotropic rules");
+    rig.run("explore --count 1 --max-rule B3/S23:T20,20").fails(2, "can have no grid");
 }

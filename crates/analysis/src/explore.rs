@@ -138,6 +138,11 @@ impl fmt::Display for Behaviour {
 
 /// The table of a rule that may serve as a limit, or be explored near.
 fn table_of(text: &str) -> Result<Table> {
+    if text.contains(':') {
+        return Err(Error::invalid(format!(
+            "rules are explored on the plane, so {text} can have no grid"
+        )));
+    }
     let rule: Rule = text.parse()?;
     match rule.isotropic_table() {
         Some(table) if rule.states() == 2 && !table.get(0) => Ok(table),
