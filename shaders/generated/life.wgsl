@@ -97,6 +97,11 @@ fn packed(row: Row) -> vec4u {
         | ((vec4u(row[4]) >> PIECES) << OWN_BITS);
 }
 
+// A row's words with one more at each end, so that word k has its neighbours in k and k + 2.
+fn ringed(row: Row) -> array<u32, 7> {
+    return array<u32, 7>(row[4] << 1u, row[0], row[1], row[2], row[3], row[4], row[0] >> 1u);
+}
+
 // The column of the cell at one bit of each of a texel's words.
 fn columns_at(bit: u32) -> vec4u {
     return select(5u * (PIECES + bit - OWN_BITS) + 4u, 5u * bit + vec4u(0u, 1u, 2u, 3u),
@@ -588,9 +593,7 @@ fn advance(lane: u32, generation: u32) {
     // other.
     var trios: array<array<vec3u, 5>, ROWS + 2u>;
 { const row = 0u;
-        let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
-            cells[0] >> 1u);
+        let ring = ringed(live[row]);
 { const word = 0u;
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
@@ -613,9 +616,7 @@ fn advance(lane: u32, generation: u32) {
 }
 }
 { const row = 1u;
-        let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
-            cells[0] >> 1u);
+        let ring = ringed(live[row]);
 { const word = 0u;
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
@@ -638,9 +639,7 @@ fn advance(lane: u32, generation: u32) {
 }
 }
 { const row = 2u;
-        let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
-            cells[0] >> 1u);
+        let ring = ringed(live[row]);
 { const word = 0u;
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
@@ -663,9 +662,7 @@ fn advance(lane: u32, generation: u32) {
 }
 }
 { const row = 3u;
-        let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
-            cells[0] >> 1u);
+        let ring = ringed(live[row]);
 { const word = 0u;
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
@@ -688,9 +685,7 @@ fn advance(lane: u32, generation: u32) {
 }
 }
 { const row = 4u;
-        let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
-            cells[0] >> 1u);
+        let ring = ringed(live[row]);
 { const word = 0u;
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
@@ -713,9 +708,7 @@ fn advance(lane: u32, generation: u32) {
 }
 }
 { const row = 5u;
-        let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
-            cells[0] >> 1u);
+        let ring = ringed(live[row]);
 { const word = 0u;
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
@@ -738,9 +731,7 @@ fn advance(lane: u32, generation: u32) {
 }
 }
 { const row = 6u;
-        let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
-            cells[0] >> 1u);
+        let ring = ringed(live[row]);
 { const word = 0u;
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
