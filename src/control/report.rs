@@ -13,7 +13,7 @@ use emberlife_analysis::search::{Find, Haul, Mix, Soups, seed_name};
 use emberlife_life::{Notes, Pattern, Rect, RuleSpec, Soup};
 
 use super::command::{Command, Prompt};
-use crate::files::patterns::posting_text;
+use crate::files::patterns::{parse, posting_text};
 use crate::files::recipe::{EdgeKind, Recipe};
 use crate::history::EventId;
 
@@ -137,7 +137,7 @@ impl Exploration {
 pub fn ship_of(found: &ExploredRule) -> Option<Pattern> {
     let rule = found.rule.parse().ok()?;
     found.ships.iter().find_map(|ship| {
-        let cells = emberlife_formats::parse(&ship.apgcode).ok()?.cells;
+        let cells = parse(&ship.apgcode).ok()?.cells;
         let name = Some(format!("A {} ship", ship.speed));
         let notes = Notes { name, comments: vec![ship.apgcode.clone()], ..Notes::default() };
         Some(Pattern { cells, notes, spec: RuleSpec::clone(&rule), generation: 0 })

@@ -4,7 +4,7 @@ const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const path = require("node:path");
 const { after, before, test } = require("node:test");
-const { PNG, SOFTWARE_WEBGPU, Tab, launch, serve } = require("./rig.js");
+const { PNG, SOFTWARE_WEBGPU, Tab, launch, serve, until } = require("./rig.js");
 
 /** Boxes of a 960 x 600 page. */
 const WORLD = [0, 80, 960, 440];
@@ -177,6 +177,18 @@ test("an embedded viewer leaves the keyboard with its page", async (t) => {
   await tab.shows("blog", [160, 0, 320, 160], (red, green, blue) => red + green + blue < 100, (count) => count > 10_000);
   await tab.page.keyboard.type("life");
   assert.equal(await tab.page.locator("body > input").inputValue(), "life");
+});
+
+test("Explore lists rules, and a click opens one with its ship", async (t) => {
+  const tab = await open(t);
+  await tab.go("pattern=r-pentomino");
+  await tab.press("u");
+  await tab.click("Explore");
+  const names = async () => (await tab.controls()).map((control) => control.name);
+  const found = async () => (await names()).find((name) => /^B.*\/S/.test(name) && !name.includes("B3/S23"));
+  await until(async () => (await found()) && (await names()).includes("Explore"), names, 300_000);
+  await tab.click(await found());
+  await tab.titled(/ ship - /);
 });
 
 test("#verify agrees with the reference", async (t) => {

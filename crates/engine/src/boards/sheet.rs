@@ -191,6 +191,7 @@ fn strip<S: Simd, R: LineRule<N>, const N: usize>(
 
 /// The next generation of the middle one of three strips that lie side by side.
 #[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "counted loops unroll into vector registers")]
 fn next_of<S: Simd, const N: usize>(
     rule: &impl LineRule<N>,
     [west, own, east]: [Strip<S::u32s, N>; 3],

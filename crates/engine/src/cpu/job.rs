@@ -326,6 +326,7 @@ impl Pass<'_> {
 
 /// Copies a tile's own cells from its `frames` to its `new` planes, and compares them with the `old`.
 #[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "counted loops unroll into vector registers")]
 fn store<S: Simd>(simd: S, frames: &[Frame], old: &[Strands], new: &mut [Strands]) -> Outcome {
     const WEST: [u32; STRANDS] = column_masks(HALO..2 * HALO);
     const EAST: [u32; STRANDS] = column_masks(SIDE..SIDE + HALO);

@@ -77,6 +77,7 @@ fn step_bands<S: Simd>(
 }
 
 #[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "counted loops unroll into vector registers")]
 fn step_band<S: Simd>(
     simd: S,
     rule: &impl BandRule,
@@ -186,6 +187,7 @@ impl BandRule for Totals {
 
 impl BandRule for ByteTable {
     #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "counted loops unroll into vector registers")]
     fn next<S: Simd>(&self, simd: S, rows: [&Words; 3], row: usize) -> [S::u32s; STRANDS] {
         // The columns west of strand 0 are strand 4 moved up a bit, and those east of strand 4 are
         // strand 0 moved down a bit.

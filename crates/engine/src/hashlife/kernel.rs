@@ -147,6 +147,7 @@ impl<const N: usize> Planes<N> {
 
     /// Does the work of [`Kernel::advance`] for at most `N` middles, each of so many `planes`.
     #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "counted loops unroll into vector registers")]
     fn advance<S: Simd>(
         &mut self,
         simd: S,

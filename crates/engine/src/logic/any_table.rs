@@ -188,6 +188,10 @@ mod x86 {
 
     kernel!(
         #[inline(always)]
+        #[expect(
+            clippy::needless_range_loop,
+            reason = "counted loops unroll into vector registers"
+        )]
         fn look_up_by_quarters(avx2: Avx2, tables: [__m256i; 5], inputs: [__m256i; 3]) -> __m256i {
             let [mut index, third, next] = inputs;
             // A shuffle reads the four low bits of an index, and gives 0 for a negative one. So the

@@ -182,6 +182,7 @@ impl<const N: usize> SquarePlane<N> {
     pub const BLANK: Self = Self([[0; 32]; N]);
 
     #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "counted loops unroll into vector registers")]
     pub fn set<S: Simd>(&mut self, index: usize, square: Square<u32x8<S>>) {
         for part in 0..4 {
             square[part].store_slice(&mut self.0[index][8 * part..][..8]);
@@ -189,6 +190,7 @@ impl<const N: usize> SquarePlane<N> {
     }
 
     #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "counted loops unroll into vector registers")]
     pub fn get<S: Simd>(&self, simd: S, index: usize) -> Square<u32x8<S>> {
         let mut square = [u32x8::splat(simd, 0); 4];
         for part in 0..4 {
@@ -209,6 +211,7 @@ impl<const N: usize> Plane for SquarePlane<N> {
         self.0.as_flattened_mut()
     }
 
+    #[expect(clippy::needless_range_loop, reason = "counted loops unroll into vector registers")]
     fn step(&self, level: Level, logic: &Logic, generation: u64, next: &mut Self) {
         let parity = generation % 2;
         dispatch!(level, simd => {
