@@ -79,6 +79,7 @@ impl Scouting {
     /// Takes in what one worker has found under an `order`, at the cost of so much `effort`.
     pub fn learn(&mut self, order: StreamOrder, notes: &mut StreamNotes, effort: u64) {
         self.effort += effort;
+        notes.earlier_effort += effort;
         for has_streams in notes.scouted.drain(..) {
             self.samples = self.samples << 1 | u32::from(has_streams);
         }

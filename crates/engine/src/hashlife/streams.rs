@@ -60,6 +60,8 @@ pub struct StreamNotes {
     pub kept_apart: u64,
     /// The worker's effort when it last scouted.
     scouted_at: u64,
+    /// The effort of the orders before the present one.
+    pub earlier_effort: u64,
 }
 
 /// Smaller nodes are too narrow for two streams, and larger ones are slow to look through.
@@ -90,9 +92,9 @@ impl Descent<'_> {
     #[inline(always)]
     pub fn scout(&mut self, node: NodeId, level: u32) -> Option<()> {
         let StreamOrder::Scout { interval } = self.order.streams else { return Some(()) };
-        let effort = self.worker.effort;
-        // The effort starts from 0 with each order.
-        if effort.abs_diff(self.worker.streams.scouted_at) >= interval {
+        // A viewer's order lasts one frame, which may be less than the interval, so all orders count.
+        let effort = self.worker.streams.earlier_effort + self.worker.effort;
+        if effort >= self.worker.streams.scouted_at + interval {
             self.worker.streams.scouted_at = effort;
             let is_long_enough = level + LEAP_BEYOND_LEVEL <= self.order.leap.power;
             if !is_long_enough || !SCOUTED_LEVELS.contains(&level) {
