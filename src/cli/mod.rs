@@ -37,6 +37,7 @@ const MACHINE_CANNOT: u8 = 3;
 const EXAMPLES: &str = "\
 Examples:
   emberlife                                  play the tour in a window
+  emberlife --tour lesson                    from the four rules to a logic gate
   emberlife gun.rle --run                    open a file and run it
   emberlife --size 4096 --edges wrap --random 0.35
   emberlife run acorn -g 5206 -o end.rle     advance without a window
@@ -56,11 +57,10 @@ Exit status: 0 done, 1 --verify found a difference, 2 bad usage or input,
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
-    /// Start running at once
-    #[arg(long, conflicts_with = "verify")]
-    run: bool,
+    #[command(flatten)]
+    viewer: view::ViewerArgs,
     /// Compare every engine with the reference engine, on the given world or a built-in suite
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["run", "tour"])]
     verify: bool,
     /// With --verify: how many generations to compare
     #[arg(short, long, value_name = "N", requires = "verify", value_parser = parse_count)]
@@ -112,9 +112,9 @@ impl Cli {
     fn execute(self) -> Result<u8> {
         match self.command {
             None if self.verify => return verify::execute(&self.world, self.generations),
-            None => view::window(&self.world, self.run),
+            None => view::window(&self.world, &self.viewer),
             Some(Command::Run(args)) => run::execute(&args),
-            Some(Command::Term(args)) => view::terminal(&args.world, args.run),
+            Some(Command::Term(args)) => view::terminal(&args.world, &args.viewer),
             Some(Command::Identify(args)) => identify::execute(&args),
             Some(Command::Census(args)) => census::execute(&args),
             Some(Command::Search(args)) => search::execute(&args),

@@ -9,6 +9,7 @@ use emberlife_formats::{Format, ReadOptions};
 use emberlife_life::Pattern;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+use super::tour::{Tour, TourChoice};
 use crate::files::open::Source;
 use crate::files::patterns;
 
@@ -22,6 +23,8 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'$').remove(b'-').remove(b'
 pub struct Address {
     /// `None` if it names no pattern.
     pub source: Option<Result<Source>>,
+    /// The built-in tour to play, if it names no pattern.
+    pub tour: TourChoice,
     pub run: bool,
     /// Whether the pattern stays at rest, even if its script would start it.
     pub pause: bool,
@@ -79,6 +82,15 @@ impl Address {
                 ("pause", _) => address.pause = true,
                 ("embed", _) => address.embed = true,
                 ("verify", _) => address.verify = true,
+                (_, Some(("tour", name))) if Tour::built_in(name).is_some() => {
+                    address.tour = TourChoice::Named(name.into());
+                }
+                (_, Some(("tour", name))) => {
+                    let known = Tour::built_in_names();
+                    address.warning = Some(format!(
+                        "there is no tour called \"{name:.60}\"; the tours are {known}"
+                    ));
+                }
                 (_, Some((key @ ("pattern" | "rle"), value))) => {
                     address.source = Some(match address.source {
                         Some(_) => Err(Error::invalid("the link has more than one pattern")),
@@ -90,7 +102,7 @@ impl Address {
                     });
                 }
                 _ => {
-                    let known = "pattern=NAME, rle=TEXT, run, pause, embed and verify";
+                    let known = "pattern=NAME, rle=TEXT, tour=NAME, run, pause, embed and verify";
                     address.warning = Some(format!(
                         "\"{part:.60}\" means nothing in a link, which can have {known}"
                     ));

@@ -8,10 +8,12 @@ use emberlife_engine::EngineChoice;
 use emberlife_life::{Notes, Point, Rect, RuleChoice, RuleSpec, Turn, Viewpoint};
 
 use super::dialog::{Numbers, PathUse, parse_position};
+use super::effect::{Replace, TourFile};
 use super::export::Export;
 use super::report::ScriptEnding;
 use super::speed::Speed;
 use super::thumbnail::Thumbnail;
+use super::tour::{Stop, TourChoice};
 use crate::files::open::Upload;
 use crate::files::recipe::Recipe;
 use crate::render::Pixel;
@@ -66,6 +68,13 @@ impl PasteMode {
     }
 }
 
+/// What is to become of edits that are not saved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unsaved {
+    Save,
+    Discard,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     /// Runs or pauses, or places a floating paste.
@@ -83,8 +92,22 @@ pub enum Command {
     Slower,
     SetSpeed(Speed),
     SetEngine(EngineChoice),
-    Tour,
-    NextStop,
+    Tour(TourChoice),
+    /// Goes so many stops on in the tour, or with no tour so many tabs.
+    NextStop(isize),
+    /// Opens each stop of the tour that is playing in a tab.
+    TourToTabs,
+    OpenStop(Box<Stop>),
+    /// Adds this tab to the tour that is being saved.
+    AddToTour,
+    WriteTour {
+        path: PathBuf,
+        replace: Replace,
+        file: TourFile,
+    },
+    SetCaption(String),
+    /// Shows only the world and its caption, or everything again.
+    Present,
 
     /// Multiplies the zoom, about the pointer.
     Zoom(f64),
@@ -97,6 +120,8 @@ pub enum Command {
         select: bool,
     },
     Hover(Option<Pixel>),
+    /// Keeps Explain on a cell that a finger has tapped.
+    PointAt(Point),
     Fit,
     FitSelection,
     LookAt(Point),
@@ -148,6 +173,8 @@ pub enum Command {
     PasteText(String),
     PasteInPlace,
     PasteTextInPlace(String),
+    /// Stops the floating paste from following the pointer.
+    PinPaste,
     NextPasteMode,
     SetPasteMode(PasteMode),
     /// Floats a library pattern, as a paste.
@@ -260,6 +287,8 @@ pub enum Command {
     /// Backs out of one thing: a dialog, a paste, a long jump, a selection.
     Cancel,
     Quit,
+    /// Quits without asking about any tab's edits.
+    QuitAll(Unsaved),
     /// Gives up the animation being exported, and quits.
     QuitExporting,
 }
@@ -270,7 +299,7 @@ impl Command {
         use Command::*;
         match self {
             Discarding(command) => command.activity(),
-            Save | SaveThen(_) | Write { .. } => "Writing",
+            Save | SaveThen(_) | Write { .. } | AddToTour | WriteTour { .. } => "Writing",
             RandomFill | New(_) => "Filling",
             SetEngine(_) => "Changing the engine",
             Turn(_) => "Turning",
@@ -290,6 +319,7 @@ pub enum Dialog {
     Rule,
     GoTo,
     Locate,
+    Caption,
     Search,
     /// The population graph, enlarged.
     Graph,
@@ -314,6 +344,7 @@ impl Dialog {
             Self::Rule => "Rule and grid",
             Self::GoTo => "Go to generation",
             Self::Locate => "Go to a cell",
+            Self::Caption => "Caption",
             Self::Search => "Search soups",
             Self::Graph => "Population",
             Self::Numbers(numbers) => numbers.title(),

@@ -27,6 +27,7 @@ pub enum PathUse {
     Finds,
     Selection,
     Graph,
+    Tour,
     Script,
 }
 
@@ -40,6 +41,7 @@ impl PathUse {
             Self::Finds => "Save the finds",
             Self::Selection => "Save the selection",
             Self::Graph => "Export the graph",
+            Self::Tour => "Save the tabs as a tour",
             Self::Script => "Run a Golly script",
         }
     }
@@ -53,6 +55,7 @@ impl PathUse {
             Self::Picture => "png",
             Self::Animation => "gif",
             Self::Finds => "json",
+            Self::Tour => "toml",
             Self::Script => "py",
         }
     }
@@ -82,7 +85,7 @@ impl PathUse {
 
     pub fn advice(self) -> String {
         match self {
-            Self::Open => "A pattern file, a save, a library name or an apgcode.".into(),
+            Self::Open => "A pattern file, a save, a tour, a library name or an apgcode.".into(),
             Self::Save => {
                 ".ember keeps everything. .rle, .mc, .cells and .lif keep this generation's \
                  cells, and .txt and .csv write them as a matrix."
@@ -96,6 +99,11 @@ impl PathUse {
             }
             Self::Graph => "A .csv file with the generation and population of each point.".into(),
             Self::Finds => "A .json file, as `emberlife search --json` prints it.".into(),
+            Self::Tour => {
+                "A .toml file with a stop for each tab: its cells, view, speed and caption. A paused \
+                 tab opens at rest as it is now, and any other runs from its start."
+                    .into()
+            }
             Self::Script => {
                 "A .py file. It can do anything that you can, so run only one that you trust."
                     .into()

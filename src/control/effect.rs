@@ -17,10 +17,10 @@ use super::dialog::PathUse;
 use super::export::Export;
 use super::report::{Errand, Finding, News, Subject};
 use super::thumbnail::Thumbnail;
-use super::tour::{Stop, Tour, Touring};
+use super::tour::{Stop, Tour, TourChoice, Touring};
 use crate::files::open::{Opened, Source, Upload};
 use crate::files::recipe::Recipe;
-use crate::history::{Record, Timeline};
+use crate::history::{EventId, Record, Timeline};
 use crate::render::Framing;
 use crate::script::{ScriptPlayer, Time};
 
@@ -49,6 +49,8 @@ pub enum Effect {
     /// Shows what the last search found.
     Finds,
     FullScreen,
+    /// Fills the screen for a presentation, or gives it back.
+    Present(bool),
     /// Gives the menus the keyboard.
     Menus,
     /// Opens an embedded viewer's pattern in a page of its own.
@@ -65,7 +67,7 @@ pub enum Request {
     },
     /// The timeline comes back with the reply.
     Write(Box<Timeline>, Box<Writing>),
-    ReadTour,
+    ReadTour(TourChoice),
     ListLibrary,
 
     /// `kind` is `Identify` or `Census`.
@@ -102,8 +104,7 @@ pub enum Reply {
     Opened(AfterOpen, Result<(Box<Opened>, Option<OnDisk>)>),
     Entry(Result<Box<Loaded>>),
     Written(Box<Timeline>, Box<Writing>, Result<Written>),
-    /// With the reason why it is not the user's own, if that is broken.
-    Tour(Tour, Option<String>),
+    Tour(Result<FoundTour>),
     Library(Library),
     /// The share of the job that is done.
     JobProgress(f32),
@@ -112,6 +113,13 @@ pub enum Reply {
     Autosaved(Result<()>),
     /// In the order of their tabs, each with the time since it was written.
     Orphans(Vec<(Label, Duration)>),
+}
+
+pub struct FoundTour {
+    pub tour: Tour,
+    /// Why it is the classic tour and not the user's own, if that is broken.
+    pub trouble: Option<String>,
+    pub file: Option<OnDisk>,
 }
 
 pub struct Opening {
@@ -142,6 +150,8 @@ pub enum AfterOpen {
     /// Names it after this seed, unless it has a name.
     Soup(u64),
     Tour(Touring),
+    /// Gives it the title, caption, view and speed of this stop, without playing the tour.
+    Stop(Stop),
     Recovered,
 }
 
@@ -171,6 +181,7 @@ pub enum Content {
     Picture(Framing, Box<ScriptPlayer>, Time),
     /// A search's finds, or the graph.
     Text(PathUse, String),
+    Tour(TourFile),
     /// Starts a job, which animates a copy of the world.
     Animation {
         record: Box<Record>,
@@ -187,13 +198,22 @@ impl Content {
             Self::Picture(..) => PathUse::Picture,
             Self::Selection(_) => PathUse::Selection,
             Self::Text(what, _) => *what,
+            Self::Tour(_) => PathUse::Tour,
             Self::Animation { .. } => PathUse::Animation,
         }
     }
 }
 
+/// The tabs as a tour.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TourFile {
+    pub text: String,
+    /// The tabs whose work it holds whole, each with its last edit and its count of other changes.
+    pub saves: Vec<(DocumentId, (EventId, u64))>,
+}
+
 /// Which file a write may replace.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Replace {
     Nothing,
     Only(FileVersion),

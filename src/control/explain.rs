@@ -41,20 +41,23 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn reason(&self, rule: &Rule) -> String {
-        let shape = self
-            .letter
-            .map_or(String::new(), |letter| format!(" (shape {}{letter})", self.neighbours));
-        let with = format!(
-            "with {} live neighbour{}{shape}",
-            self.neighbours,
-            if self.neighbours == 1 { "" } else { "s" }
-        );
+        // The shape that the neighbours make is of interest only if the rule looks at it.
+        let goes_by_shape = rule.table().is_some_and(|table| table.by_counts().is_none());
+        let shape = match self.letter {
+            Some(letter) if goes_by_shape => format!(", in the shape {}{letter}", self.neighbours),
+            _ => String::new(),
+        };
+        let has = match self.neighbours {
+            0 => "has no live neighbours".into(),
+            1 => format!("has 1 live neighbour{shape}"),
+            count => format!("has {count} live neighbours{shape}"),
+        };
         match self.fate {
-            Fate::Born => format!("Reproduction: this dead cell is born, {with}."),
-            Fate::Survives => format!("Survival: this cell lives on, {with}."),
-            Fate::Lonely => format!("Underpopulation: this cell dies, {with}."),
-            Fate::Crowded => format!("Overpopulation: this cell dies, {with}."),
-            Fate::Dies => format!("This cell dies, {with}."),
+            Fate::Born => format!("This empty cell {has}. That is just right, so a cell is born."),
+            Fate::Survives => format!("This live cell {has}. That suits it, so it lives on."),
+            Fate::Lonely => format!("This live cell {has}. That is too few, so it dies."),
+            Fate::Crowded => format!("This live cell {has}. That is too many, so it dies."),
+            Fate::Dies => format!("This live cell {has}, so it dies."),
             Fate::Fades => "This cell is dying, and fades whatever its neighbours do.".into(),
             Fate::Turns { from, to } if from == to => {
                 format!("This cell stays in state {}.", rule.describe_state(to))
@@ -66,7 +69,7 @@ impl Verdict {
                     rule.describe_state(to)
                 )
             }
-            Fate::StaysDead => format!("This cell stays dead, {with}."),
+            Fate::StaysDead => format!("This empty cell {has}, so it stays empty."),
         }
     }
 }

@@ -27,6 +27,8 @@ pub enum Key {
     Right,
     Up,
     Down,
+    PageUp,
+    PageDown,
 }
 
 impl From<char> for Key {
@@ -227,7 +229,9 @@ pub fn table() -> &'static [Row] {
 /// Makes the key table. Its groups and rows are in the order in which the help shows them.
 fn build() -> Vec<Row> {
     use Command::*;
-    use Key::{Backspace, Del, Down, Enter, Esc, Function, Left, Right, Space, Tab, Up};
+    use Key::{
+        Backspace, Del, Down, Enter, Esc, Function, Left, PageDown, PageUp, Right, Space, Tab, Up,
+    };
     let directions = [(Left, -1, 0), (Right, 1, 0), (Up, 0, -1), (Down, 0, 1)];
     let arrows = |select| {
         directions
@@ -283,6 +287,14 @@ fn build() -> Vec<Row> {
             vec![(ctrl('-'), Scale(-1)), (ctrl('='), Scale(1))],
         ),
         in_window("Fill the screen", any(&[plain(Function(11))], FullScreen)),
+        in_window(
+            "Present: only the world and its caption",
+            any(&[shift(plain(Function(11)))], Present),
+        ),
+        everywhere(
+            "Go to a tour's next stop, the one before",
+            vec![(plain(PageDown), NextStop(1)), (plain(PageUp), NextStop(-1))],
+        ),
     ];
     let edit = vec![
         in_window(

@@ -3,6 +3,7 @@
 
 mod actions;
 pub mod address;
+pub mod caption;
 pub mod clauses;
 mod command;
 mod dialog;
@@ -35,5 +36,5 @@ pub use settings::{Preferences, Settings};
 pub use shared::{Places, SharedState};
 pub use speed::Speed;
 pub use thumbnail::Thumbnail;
-pub use tour::{Stop, Tour};
+pub use tour::{LESSON, Stop, Tour, TourChoice, Touring};
 pub use workspace::Workspace;

@@ -59,15 +59,21 @@ impl Command {
             // Time
             Play | Reset => row(ForTheWorld, Nothing).for_watching(),
             StepOnce | Step | Back => row(ForTheWorld, Nothing).repeating().for_watching(),
-            MakeStart | GoTo(_) | NextStop | SetEngine(_) => row(ForTheWorld, Nothing),
+            MakeStart | GoTo(_) | SetEngine(_) => row(ForTheWorld, Nothing),
             Mark(_) | MarkWithView(_) | ReturnTo(_) | Unmark(_) => row(ForTheWorld, Nothing),
             Faster | Slower => row(Never, Nothing).repeating().for_watching(),
             SetSpeed(_) => row(Never, Nothing),
 
+            // Tours
+            NextStop(_) => row(ForTheWorld, LeavesWorld).for_watching(),
+            Tour(_) | OpenStop(_) => row(ForTheWorld, LeavesWorld),
+            TourToTabs | AddToTour | WriteTour { .. } | SetCaption(_) => row(ForTheWorld, Nothing),
+            Present => row(Never, Nothing),
+
             // The view
             Zoom(_) => row(Never, Nothing).repeating().for_watching(),
             Follow => row(Never, Nothing).for_watching(),
-            Pan(..) | Hover(_) | Look(_) | PreviousView => row(Never, Nothing),
+            Pan(..) | Hover(_) | PointAt(_) | Look(_) | PreviousView => row(Never, Nothing),
             GridLines | Ghosts | Heat | Explain | ReduceMotion => row(Never, Nothing),
             NextPalette | SetPalette(_) | Scale(_) => row(Never, Nothing),
             Arrow { select: false, .. } => row(ForItsTurn, Nothing).repeating().for_watching(),
@@ -94,7 +100,7 @@ impl Command {
             Paste | PasteInPlace => row(ForItsTurn, EditsCells),
             PasteText(_) | Stamp(_) | OpenClipboard => row(ForItsTurn, Nothing),
             PasteTextInPlace(_) => row(ForTheWorld, Nothing),
-            NextPasteMode | SetPasteMode(_) => row(Never, Nothing),
+            PinPaste | NextPasteMode | SetPasteMode(_) => row(Never, Nothing),
 
             // Questions about the world, and Golly's scripts
             Identify | Census | Search(_) | Sweep | TakeTrial(_) => row(ForTheWorld, Nothing),
@@ -102,10 +108,10 @@ impl Command {
             Explore | AnswerScript(_) => row(ForItsTurn, Nothing),
 
             // Files and tabs
-            Tour | New(_) | Recover(true) | CloseTab | Quit => row(ForTheWorld, LeavesWorld),
+            New(_) | Recover(true) | CloseTab | Quit => row(ForTheWorld, LeavesWorld),
             Open(_) | OpenUpload(_) | OpenLibrary(_) | OpenText(_) => row(ForTheWorld, LeavesWorld),
             Save | SaveThen(_) | Write { .. } => row(ForTheWorld, Nothing),
-            Recover(false) | Discarding(_) | QuitExporting => row(ForTheWorld, Nothing),
+            Recover(false) | Discarding(_) | QuitAll(_) | QuitExporting => row(ForTheWorld, Nothing),
             NewTab | NextTab(_) | ShowTab(_) => row(ForItsTurn, Nothing),
             SetExport(_) | OpenLink(_) => row(Never, Nothing),
 

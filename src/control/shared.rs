@@ -8,16 +8,22 @@ use emberlife_base::wording;
 use emberlife_formats::Rulebook;
 use emberlife_formats::library::Library;
 use emberlife_life::Point;
+use rustc_hash::FxHashMap;
 
-use super::command::{Command, PasteMode};
+use super::command::{Command, PasteMode, Unsaved};
 use super::command::{Dialog, Question};
-use super::effect::{DocumentId, Effect, JobKind, Request};
+use super::effect::{DocumentId, Effect, JobKind, Replace, Request};
 use super::export::Export;
 use super::report::{Exploration, Report};
 use super::settings::Preferences;
+use super::tour::Stop;
+use crate::history::EventId;
 
-/// How long a notice stays. An error stays until Esc or the next notice.
+/// How long a notice stays if the user does nothing. An error then stays until Esc.
 const NOTICE_TIME: Duration = Duration::from_secs(6);
+
+/// The least time that a notice is in sight, even if the user has gone on to something else.
+const READING_TIME: Duration = Duration::from_millis(1500);
 
 /// A device that is lost this many times, without the world running for `PROBATION` after it was
 /// restored, is given up on.
@@ -28,7 +34,9 @@ pub struct Notice {
     pub text: String,
     pub is_error: bool,
     /// Set by the first tick, so that slow work before it takes none of its time.
-    pub(super) until: Option<Duration>,
+    since: Option<Duration>,
+    /// Whether the user has done something since it appeared, so that it may no longer be true.
+    is_outdated: bool,
 }
 
 impl Notice {
@@ -36,9 +44,39 @@ impl Notice {
         wording::sentence(&self.text)
     }
 
-    pub(super) fn has_expired(&mut self, now: Duration) -> bool {
-        !self.is_error && now >= *self.until.get_or_insert(now + NOTICE_TIME)
+    fn new(text: String, is_error: bool) -> Self {
+        Self { text, is_error, since: None, is_outdated: false }
     }
+
+    /// When it goes, if that is known.
+    pub(super) fn end(&self) -> Option<Duration> {
+        if self.is_outdated {
+            Some(self.since? + READING_TIME)
+        } else if self.is_error {
+            None
+        } else {
+            Some(self.since? + NOTICE_TIME)
+        }
+    }
+
+    pub(super) fn has_expired(&mut self, now: Duration) -> bool {
+        self.since.get_or_insert(now);
+        self.end().is_some_and(|end| now >= end)
+    }
+}
+
+/// A tour that is being made of the open tabs.
+pub(super) struct TourDraft {
+    pub path: PathBuf,
+    pub replace: Replace,
+    pub has_asked_tabs: bool,
+    pub stops: FxHashMap<DocumentId, DraftStop>,
+}
+
+pub(super) struct DraftStop {
+    pub stop: Stop,
+    /// The tab's last edit and its count of other changes, if the stop holds all its work.
+    pub saves: Option<(EventId, u64)>,
 }
 
 /// Long work that is being done beside the viewer.
@@ -115,6 +153,11 @@ pub struct SharedState {
     /// What the export dialog has been told.
     pub export: Option<Export>,
     pub(super) tab_change: Option<TabChange>,
+    pub(super) tour_draft: Option<TourDraft>,
+    /// What the user has said is to become of every tab's edits, while the tabs quit in turn.
+    pub(super) quitting: Option<Unsaved>,
+    /// Whether only the world and its caption are shown.
+    pub is_presenting: bool,
     /// How many worlds that a crash left behind are still to be restored.
     pub(super) orphans: usize,
     /// Whether the system asks for less motion, whatever the settings say.
@@ -150,6 +193,9 @@ impl SharedState {
             copied: None,
             export: None,
             tab_change: None,
+            tour_draft: None,
+            quitting: None,
+            is_presenting: false,
             orphans: 0,
             system_reduces_motion: false,
             is_out_of_sight: false,
@@ -168,11 +214,19 @@ impl SharedState {
     }
 
     pub fn tell(&mut self, text: impl ToString) {
-        self.notice = Some(Notice { text: text.to_string(), is_error: false, until: None });
+        self.notice = Some(Notice::new(text.to_string(), false));
     }
 
     pub fn complain(&mut self, text: impl ToString) {
-        self.notice = Some(Notice { text: text.to_string(), is_error: true, until: None });
+        self.notice = Some(Notice::new(text.to_string(), true));
+    }
+
+    /// Lets the notice go soon, because the user has seen it and has done something else. The
+    /// reason why a dialog is asking again stays.
+    pub(super) fn outdate_notice(&mut self) {
+        if let Some(notice) = &mut self.notice {
+            notice.is_outdated = notice.since.is_some() && self.refused.is_none();
+        }
     }
 
     /// Shows an error, or notes that the device must be replaced.

@@ -167,6 +167,10 @@ impl Source {
         path: Option<PathBuf>,
         options: &ReadOptions,
     ) -> Result<Source> {
+        if name.to_ascii_lowercase().ends_with(".toml") {
+            let advice = "a tour is not one pattern; play it with `emberlife --tour`";
+            return Err(Error::invalid(advice).at(name));
+        }
         let mut start = Vec::new();
         let peeked = input.by_ref().take(Saved::SIGNATURE_LEN as u64).read_to_end(&mut start);
         peeked.map_err(|error| Error::invalid(format!("{name}: cannot be read: {error}")))?;

@@ -10,6 +10,6 @@ mod save;
 mod tests;
 mod timeline;
 
-pub use log::EventId;
+pub use log::{EventId, Moment};
 pub use save::{Record, Saved};
 pub use timeline::{Snapshot, Start, Timeline};

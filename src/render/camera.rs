@@ -184,8 +184,20 @@ impl Camera {
 
     /// Centres `rect` with a little room round it. Zooms above 1 are whole numbers, for even cells.
     pub fn fit(&mut self, rect: Rect) {
+        self.fit_up_to(rect, Self::FIT_ZOOM);
+    }
+
+    /// Does what [`Self::fit`] does, with another limit on the zoom.
+    pub fn fit_up_to(&mut self, rect: Rect, most_zoom: f64) {
         let zoom = Self::PATTERN_SHARE * self.zoom_to_span(rect);
-        self.centre_on(rect, if zoom > 1.0 { zoom.floor().min(Self::FIT_ZOOM) } else { zoom });
+        self.centre_on(rect, if zoom > 1.0 { zoom.floor().min(most_zoom) } else { zoom });
+    }
+
+    /// The box that would give this view if it were fitted.
+    pub fn fitted_box(&self) -> Rect {
+        let cells = |pixels: u32| (Self::PATTERN_SHARE * f64::from(pixels) / self.at.zoom).max(1.0);
+        let rect = Rect::centred(cells(self.size.width) as i64, cells(self.size.height) as i64);
+        rect.offset(self.at.centre.x, self.at.centre.y)
     }
 
     /// Shows a bounded grid as large as the view allows. Its cells cannot leave it, so it needs room

@@ -8,11 +8,13 @@ use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::in_background;
 use emberlife_base::progress::Progress;
 use emberlife_formats::library::Library;
-use emberlife_formats::{AtomicFile, Format, Loaded, ReadOptions, Rulebook, parse_toml};
-use emberlife_life::{DEFAULT_BUDGET, Grid, Pattern};
+use emberlife_formats::{AtomicFile, Format, Loaded, ReadOptions, Rulebook};
+use emberlife_life::{Grid, Pattern};
 
-use crate::control::effect::{Content, FileVersion, OnDisk, Origin, Replace, Writing, Written};
-use crate::control::{Stop, Tour};
+use super::tours;
+use crate::control::effect::{
+    Content, FileVersion, OnDisk, Origin, Replace, TourFile, Writing, Written,
+};
 use crate::files::folders::Folders;
 use crate::files::open::Source;
 use crate::files::patterns;
@@ -45,14 +47,6 @@ pub fn entry(id: &str, folders: &Folders, budget: u64) -> Result<Loaded> {
     patterns::read_entry(entry, &options(budget, &folders.rulebook()))
 }
 
-fn read_stop(stop: &Stop, library: &Library, options: &ReadOptions) -> Result<Source> {
-    // A file that happens to lie in the working folder is not what a tour means by a library name.
-    match library.find(&stop.pattern.to_string_lossy()) {
-        Some(entry) => Source::entry(entry, options),
-        None => Source::named(&stop.pattern, library, options),
-    }
-}
-
 /// Finds and reads what `origin` names, as far as that can be done without an engine.
 pub fn source(
     origin: Origin,
@@ -66,43 +60,12 @@ pub fn source(
         Origin::Given(source) => Ok(source),
         Origin::Named(name) => Source::named(&name, &folders.library(), options),
         Origin::Entry(id) => Ok(Source::Pattern(entry(&id, folders, budget)?.into(), None)),
-        Origin::Stop(stop) => read_stop(&stop, &folders.library(), options),
+        Origin::Stop(stop) => tours::read_stop(&stop, &folders.library(), options),
         Origin::Upload(file) => Source::upload(file, options),
         // An orphan is an autosave that a crash left behind. The runner replaces this origin with
         // the autosave's own, so it gets here only if there was none left to open.
         Origin::Orphan => Err(Error::invalid("that work will be offered again at the next start")),
     }
-}
-
-/// The user's own tour if there is one. If that is broken, the built-in tour and the reason.
-pub fn tour(folders: &Folders) -> (Tour, Option<String>) {
-    let Some(path) = folders.tour().filter(|path| path.exists()) else {
-        return (Tour::built_in(), None);
-    };
-    match own_tour(&path, folders) {
-        Ok(tour) => (tour, None),
-        Err(error) => (Tour::built_in(), Some(error.at(path.display()).to_string())),
-    }
-}
-
-/// Reads the user's tour. A stop's pattern is a file beside the tour if there is one, and otherwise
-/// a name in the library or a path.
-fn own_tour(path: &Path, folders: &Folders) -> Result<Tour> {
-    let mut tour: Tour = parse_toml(&std::fs::read_to_string(path).map_err(Error::invalid)?)?;
-    if tour.stops.is_empty() {
-        return Err(Error::invalid("a tour needs at least one [[stop]]"));
-    }
-    let library = folders.library();
-    for stop in &mut tour.stops {
-        let beside_tour = path.parent().unwrap_or(path).join(&stop.pattern);
-        if beside_tour.is_file() {
-            stop.pattern = beside_tour;
-        } else {
-            // It is read now only so that a wrong name is reported before the tour starts.
-            read_stop(stop, &library, &options(DEFAULT_BUDGET, &folders.rulebook()))?;
-        }
-    }
-    Ok(tour)
 }
 
 fn is_blocked(Writing { path, replace, .. }: &Writing) -> bool {
@@ -152,7 +115,7 @@ pub async fn write(writing: &Writing, timeline: &Timeline, copy: &mut Vec<u8>) -
             exporter.png(universe, &mut file, &name).await?;
             file.commit().map(|()| Written::Exported)
         }
-        Content::Text(_, text) => {
+        Content::Text(_, text) | Content::Tour(TourFile { text, .. }) => {
             let mut file = AtomicFile::create(path)?;
             writeln!(file, "{text}").map_err(|error| Error::write(&name, error))?;
             file.commit().map(|()| Written::Exported)

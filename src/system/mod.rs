@@ -10,6 +10,7 @@ mod pacer;
 pub mod page;
 mod runner;
 pub mod settings;
+mod tours;
 mod work;
 
 pub use pacer::FramePacer;

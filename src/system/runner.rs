@@ -14,11 +14,13 @@ use web_time::SystemTime;
 
 use super::host::{self, Autosave, Claim, Job};
 use super::work::AnimationExport;
-use super::{disk, settings};
+use super::{disk, settings, tours};
 use crate::control::effect::{
     Content, DocumentId, Opening, Origin, Reply, Request, UnsavedWork, Writing, Written,
 };
-use crate::control::{Command, Phase, Places, Preferences, SharedState, View, Workspace};
+use crate::control::{
+    Command, Phase, Places, Preferences, SharedState, TourChoice, View, Workspace,
+};
 use crate::files::folders::Folders;
 use crate::files::open::Source;
 use crate::files::recipe::Recipe;
@@ -30,6 +32,7 @@ use crate::render::Palette;
 pub struct Launch {
     /// `None` plays the tour.
     pub world: Option<(Source, Recipe)>,
+    pub tour: TourChoice,
     pub run: bool,
     /// Overrides the remembered palette.
     pub palette: Option<Palette>,
@@ -78,7 +81,7 @@ impl Runner {
     /// Returns once the first world is open. Errors are fatal until [`Workspace::attend`] is
     /// called.
     pub async fn start(launch: Launch, view: View) -> Result<Self> {
-        let Launch { world, run, palette, ignores_scripts, runtime, folders } = launch;
+        let Launch { world, tour, run, palette, ignores_scripts, runtime, folders } = launch;
         let insists_on_palette = palette.is_some();
         let (store, settings, mut warning) = settings::Store::load(folders.settings());
         let palette = match palette {
@@ -114,7 +117,7 @@ impl Runner {
             orphans: VecDeque::new(),
             started: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64,
         };
-        runner.workspace.launch(world);
+        runner.workspace.launch(world, tour);
         runner.finish().await?;
         if run && runner.workspace.front().clock.phase != Phase::Run {
             runner.command(Command::Play);
@@ -214,9 +217,14 @@ impl Runner {
             Request::Write(timeline, writing) => {
                 self.tasks.push((id, Task::new(write(timeline, writing))))
             }
-            Request::ReadTour => {
-                let (tour, trouble) = disk::tour(&self.folders);
-                return Some(Reply::Tour(tour, trouble));
+            Request::ReadTour(choice) => {
+                let folders = self.folders.clone();
+                let finding = async {
+                    Done::Reply(Reply::Tour(
+                        in_background(move || tours::find(choice, &folders)).await,
+                    ))
+                };
+                self.tasks.push((id, Task::new(finding)));
             }
             Request::ListLibrary => {
                 let folders = self.folders.clone();

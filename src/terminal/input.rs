@@ -54,6 +54,8 @@ fn chord(event: KeyEvent) -> Option<Chord> {
         KeyCode::Right => Key::Right,
         KeyCode::Up => Key::Up,
         KeyCode::Down => Key::Down,
+        KeyCode::PageUp => Key::PageUp,
+        KeyCode::PageDown => Key::PageDown,
         _ => return None,
     };
     let [ctrl, alt, shift] = [KeyModifiers::CONTROL, KeyModifiers::ALT, KeyModifiers::SHIFT]
@@ -280,6 +282,7 @@ impl Keyboard {
                 | Effect::CopyLink(_)
                 | Effect::OpenLink(_)
                 | Effect::FullScreen
+                | Effect::Present(_)
                 | Effect::Menus
                 | Effect::Outcome
                 | Effect::RuleEditor

@@ -1,6 +1,6 @@
 //! What the terminal shows: a title, the world or what covers it, a status line and a prompt.
 
-use emberlife_base::wording::{grouped, rate, sentence};
+use emberlife_base::wording::{grouped, printable, rate, sentence};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::{Color, Style};
@@ -30,6 +30,8 @@ fn hints(doc: &Document) -> String {
         "Shift+arrows select  Ctrl+X cut  Del clear  < > X Y turn  Esc deselect".into()
     } else if editor.cursor.is_some() {
         format!("Arrows move  Space toggle  Shift+arrows select  E done  {enter}  H help")
+    } else if doc.clock.tour.as_ref().is_some_and(|touring| touring.stop().waits()) {
+        format!("PageDown next  PageUp back  {enter}  Space step  R again  H help  Q quit")
     } else if running {
         format!("{enter}  +/- speed  [ ] zoom  T follow  E edit  P library  H help  Q quit")
     } else {
@@ -76,6 +78,7 @@ fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
         Some(_) | None => {
             let script = &doc.script_state;
             let narration = script.show.message(script.time(), &doc.caption());
+            let caption = doc.narration();
             match (&shared.notice, workspace.progress()) {
                 (_, Some((label, share))) => {
                     lines(&format!("{label}: {:.0}%. Esc cancels.", share * 100.0), ACCENT)
@@ -84,6 +87,10 @@ fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
                     lines(&notice.sentence(), if notice.is_error { BAD } else { TEXT })
                 }
                 _ if !narration.is_empty() => lines(&narration, TEXT),
+                _ if !caption.is_empty() => {
+                    let caption = caption.lines().map(|line| ink(printable(line), TEXT).into());
+                    caption.chain(lines(&hints(doc), WEAK)).collect()
+                }
                 _ => lines(&hints(doc), WEAK),
             }
         }
@@ -131,7 +138,9 @@ fn status(doc: &Document) -> Line<'static> {
     for (label, value) in figures {
         line.extend([ink(format!("  {label} "), WEAK), ink(value, TEXT)]);
     }
-    line.push_span(ink(format!("  {}", status.engine.name()), WEAK));
+    if doc.clock.phase == Phase::Run {
+        line.push_span(ink(format!("  {}", status.engine.name()), WEAK));
+    }
     line
 }
 

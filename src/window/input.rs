@@ -48,6 +48,8 @@ fn named(key: NamedKey) -> Option<keys::Key> {
         ArrowRight => keys::Key::Right,
         ArrowUp => keys::Key::Up,
         ArrowDown => keys::Key::Down,
+        PageUp => keys::Key::PageUp,
+        PageDown => keys::Key::PageDown,
         _ => {
             let function_keys = [F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12];
             let index = function_keys.iter().position(|&known| known == key)?;

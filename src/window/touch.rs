@@ -19,8 +19,6 @@ enum Gesture {
     /// Nothing is drawn until it is clear that no second finger is coming.
     Undecided(Pixel),
     Drag,
-    /// It moves a floating paste, which has a button to place it.
-    Carry,
     Pinch,
 }
 
@@ -72,6 +70,8 @@ impl Fingers {
         pointer.retract(runner);
         let is_first = self.down.len() == 1;
         if is_first && area.on_world(at, &runner.workspace).is_some() {
+            // Only a tap or a drag moves a floating paste, and never the fingers of a pinch.
+            runner.command(Command::PinPaste);
             pointer.move_to(at, area, runner);
             self.gesture = Gesture::Undecided(at);
         } else if !matches!(self.gesture, Gesture::Nothing) {
@@ -79,8 +79,8 @@ impl Fingers {
         }
     }
 
-    /// Takes in a finger that has moved. An undecided gesture becomes a carry if a paste is
-    /// floating, and otherwise a drag once it has gone further than `SLOP`.
+    /// Takes in a finger that has moved. An undecided gesture becomes a drag once it has gone
+    /// further than `SLOP`.
     fn slide(
         &mut self,
         touch: &Touch,
@@ -96,17 +96,13 @@ impl Fingers {
         *finger = at;
         let slop = SLOP * f64::from(area.context.pixels_per_point());
         match self.gesture {
-            Gesture::Undecided(_) if runner.workspace.front().editor.floating.is_some() => {
-                self.gesture = Gesture::Carry;
-                pointer.move_to(at, area, runner);
-            }
             Gesture::Undecided(start) if distance(start, at) > slop => {
                 self.gesture = Gesture::Drag;
                 // The pointer is still where the finger landed, so the drag starts there.
                 pointer.press(MouseButton::Left, ModifiersState::empty(), area, runner);
                 pointer.move_to(at, area, runner);
             }
-            Gesture::Drag | Gesture::Carry => pointer.move_to(at, area, runner),
+            Gesture::Drag => pointer.move_to(at, area, runner),
             Gesture::Pinch => {
                 let Some((from, old_width)) = span_before else { return };
                 let Some((to, new_width)) = self.span() else { return };
@@ -124,22 +120,25 @@ impl Fingers {
         self.down.retain(|(id, _)| *id != touch.id);
         let doc = runner.workspace.front();
         let is_tap = matches!(self.gesture, Gesture::Undecided(_));
-        // A tap is a click, unless it points at a cell to explain or at a place for the paste.
-        let only_points = doc.view.explain || doc.editor.floating.is_some();
-        // The explanation of a tapped cell stays after the finger has gone.
-        let keeps_pointing = is_tap && doc.view.explain;
-        if touch.phase == TouchPhase::Cancelled {
-            pointer.retract(runner);
-        } else if is_tap && !only_points {
-            pointer.press(MouseButton::Left, ModifiersState::empty(), area, runner);
+        let tapped = if is_tap { doc.view.hovered() } else { None };
+        let paste = doc.editor.floating.as_ref().map(|floating| floating.at);
+        // A tap is a click, unless it points at a place for the paste or at a cell to explain.
+        match (tapped, paste) {
+            _ if touch.phase == TouchPhase::Cancelled => pointer.retract(runner),
+            (Some(cell), Some(from)) => {
+                runner.command(Command::Move(cell.x - from.x, cell.y - from.y))
+            }
+            (Some(cell), None) if doc.view.explain => runner.command(Command::PointAt(cell)),
+            (Some(_), None) => {
+                pointer.press(MouseButton::Left, ModifiersState::empty(), area, runner)
+            }
+            (None, _) => {}
         }
         pointer.release(MouseButton::Left, runner);
         if self.down.is_empty() {
             self.gesture = Gesture::Nothing;
             self.lifted = Some(place(touch));
-            if !keeps_pointing {
-                pointer.leave(runner);
-            }
+            pointer.leave(runner);
         }
     }
 

@@ -35,7 +35,7 @@ impl Outcome {
         Ok(Self { census: Census::of(&ending), body })
     }
 
-    /// Such as `block × 2, glider`, or why nothing settles.
+    /// Such as `2 × block, boat and glider`, or why nothing settles.
     pub fn objects(&self) -> String {
         let Census { reason, objects, .. } = &self.census;
         if let Some(reason) = reason {
@@ -47,19 +47,22 @@ impl Outcome {
         let (named, others) = objects.split_at(objects.len().min(MOST_NAMED));
         let mut words = Vec::from_iter(named.iter().map(|object| match object.count {
             1 => describe(&object.apgcode),
-            count => format!("{} × {}", describe(&object.apgcode), grouped(count)),
+            count => format!("{} × {}", grouped(count), describe(&object.apgcode)),
         }));
         if !others.is_empty() {
             let count: u64 = others.iter().map(|object| object.count).sum();
             words.push(format!("{} more", grouped(count)));
         }
-        words.join(", ")
+        let last = words.pop().unwrap_or_default();
+        if words.is_empty() { last } else { format!("{} and {last}", words.join(", ")) }
     }
 
-    /// Such as `pond, generation 21`.
+    /// Such as `Leaves pond. Settles at generation 21.`.
     pub fn headline(&self) -> String {
         match self.census.settled {
-            Some(generation) => format!("{}, generation {}", self.objects(), grouped(generation)),
+            Some(generation) => {
+                format!("Leaves {}. Settles at generation {}.", self.objects(), grouped(generation))
+            }
             None => self.objects(),
         }
     }

@@ -9,12 +9,14 @@ use emberlife_life::{Pattern, Point};
 use super::drawing::Pen;
 use super::time::Trip;
 use super::{drawing, editing, files, forecasting, golly, looking, painting, parts, pasting};
-use super::{recovery, rules, scripts, studying, time};
-use crate::control::command::Command;
+use super::{recovery, rules, scripts, studying, time, touring};
+use crate::control::caption;
+use crate::control::command::{Command, Unsaved};
 use crate::control::document::{Document, Phase, Trigger};
-use crate::control::effect::{Effect, JobKind, Origin, Request};
+use crate::control::effect::{Content, Effect, JobKind, Origin, Request, Writing};
 use crate::control::links;
 use crate::control::shared::{SharedState, TabChange};
+use crate::control::tour::{self, TourChoice};
 use crate::files::recipe::Recipe;
 
 /// Takes in a command from the user. Cancel, a pause and commands that change only the display may
@@ -22,6 +24,10 @@ use crate::files::recipe::Recipe;
 pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
     if command == Command::Cancel {
         return accept_cancel(doc, shared);
+    }
+    // These come of moving the pointer, or end a gesture that may itself have caused the notice.
+    if !matches!(command, Command::Hover(_) | Command::Drag(_) | Command::Release) {
+        shared.outdate_notice();
     }
     if command.is_cosmetic() {
         return execute_at_once(doc, shared, command);
@@ -44,14 +50,6 @@ pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
     // keep a command waiting.
     if makes_jump_pointless || (doc.clock.is_running_on && command.needs_world()) {
         doc.world.stop_soon();
-    }
-    // The arrow keys may have moved a floating paste away from the pointer. A click on the cell
-    // that the pointer was already over then places the paste where it is shown.
-    if let Command::Press(cell) = command
-        && let Some(floating) = &doc.editor.floating
-        && doc.view.hovered() == Some(cell)
-    {
-        return doc.queue.push(Command::Press(floating.at));
     }
     doc.queue.push(command);
 }
@@ -88,6 +86,11 @@ pub fn execute_guarded(
     shared: &mut SharedState,
     command: Command,
 ) -> Result<()> {
+    if let Command::NextStop(by) = command
+        && touring::stays(doc, shared, by)
+    {
+        return Ok(());
+    }
     if command == Command::Quit
         && shared.job.as_ref().is_some_and(|job| job.kind == JobKind::Animation)
     {
@@ -135,8 +138,24 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         Slower => doc.clock.playback.slower(),
         SetSpeed(speed) => doc.clock.playback.speed = speed,
         SetEngine(choice) => time::choose_engine(doc, choice),
-        Tour => doc.await_reply(shared, Request::ReadTour),
-        NextStop => files::next_stop(doc, shared),
+
+        Tour(choice) => doc.await_reply(shared, Request::ReadTour(choice)),
+        NextStop(by) => touring::go(doc, shared, by),
+        TourToTabs => touring::open_as_tabs(doc),
+        OpenStop(stop) => touring::open_stop(doc, shared, *stop),
+        AddToTour => touring::add_to_draft(doc),
+        WriteTour { path, replace, file } => {
+            let content = Content::Tour(file);
+            files::request_writing(doc, shared, Writing { path, content, replace })
+        }
+        SetCaption(text) => {
+            let notes = caption::replaced(&doc.file.notes, &text);
+            scripts::set_notes(doc, shared, notes)
+        }
+        Present => {
+            shared.is_presenting ^= true;
+            shared.effects.push(Effect::Present(shared.is_presenting));
+        }
 
         Zoom(factor) => doc.view.zoom(factor, grid.width().max(grid.height())),
         Pan(dx, dy) => doc.view.pan(dx, dy),
@@ -144,6 +163,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
             doc.editor.arrow(&mut doc.view, grid, Point::new(dx, dy), select)
         }
         Hover(pointer) => doc.editor.hover(&mut doc.view, pointer),
+        PointAt(cell) => doc.view.pointed_at = Some(cell),
         Fit => looking::fit(doc),
         FitSelection => looking::fit_selection(&mut doc.view, doc.editor.selection_in(grid)?),
         LookAt(cell) => looking::look_at(&mut doc.view, &mut doc.editor, &status.spec.grid, cell)?,
@@ -181,7 +201,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         Press(cell) => drawing::press(doc, shared, cell, Pen::Free),
         PressStraight(cell) => drawing::press(doc, shared, cell, Pen::Straight),
         Drag(cell) => drawing::drag(doc, cell),
-        Release => drawing::release(doc)?,
+        Release => drawing::release(doc, shared)?,
         Retract => drawing::retract(doc),
         Shrink => parts::shrink(doc)?,
         Move(dx, dy) => parts::shift(doc, Point::new(dx, dy))?,
@@ -200,6 +220,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         PasteText(text) => pasting::paste(doc, shared, text)?,
         PasteInPlace => shared.effects.push(Effect::PasteInPlace),
         PasteTextInPlace(text) => pasting::paste_in_place(doc, shared, &text)?,
+        PinPaste => doc.editor.pin_paste(),
         NextPasteMode => pasting::set_mode(shared, shared.paste_mode.next()),
         SetPasteMode(mode) => pasting::set_mode(shared, mode),
         // A library entry is read, and then floats as a paste does.
@@ -226,8 +247,8 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         CentreOn(spec) => editing::centre_on(doc, spec),
         TryRule { rule, confirmed } => rules::try_rule(doc, rule, confirmed)?,
         NewSoup => rules::new_soup(doc)?,
-        Sweep => forecasting::sweep(doc, shared)?,
-        TakeTrial(index) => forecasting::take_trial(doc, index)?,
+        Sweep => forecasting::sweep(doc)?,
+        TakeTrial(index) => forecasting::take_trial(doc, index),
         ToggleScripts => scripts::toggle(doc, shared),
         Identify => studying::study(doc, shared, JobKind::Identify)?,
         Census => studying::study(doc, shared, JobKind::Census)?,
@@ -250,6 +271,12 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         New(recipe) => files::open(doc, shared, Origin::Given(Pattern::default().into()), recipe),
         Open(path) if path.as_os_str() == "-" => {
             shared.complain("standard input can be read only at the start")
+        }
+        Open(path) if tour::Tour::is_file_name(&path) => {
+            doc.await_reply(shared, Request::ReadTour(TourChoice::Named(path)))
+        }
+        OpenUpload(file) if tour::Tour::is_file_name(file.name.as_ref()) => {
+            doc.await_reply(shared, Request::ReadTour(TourChoice::Upload(file)))
         }
         Open(path) => files::open(doc, shared, Origin::Named(path), Recipe::default()),
         OpenUpload(file) => files::open(doc, shared, Origin::Upload(file), Recipe::default()),
@@ -297,6 +324,14 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         OpenEditor => shared.effects.push(Effect::OpenEditor),
         FullScreen => shared.effects.push(Effect::FullScreen),
         Cancel => cancel(doc, shared),
+        QuitAll(unsaved) => {
+            shared.quitting = Some(unsaved);
+            if unsaved == Unsaved::Save && doc.has_unsaved_edits() {
+                files::save(doc, shared, Some(Quit))?;
+            } else {
+                execute(doc, shared, Quit)?;
+            }
+        }
         QuitExporting => {
             shared.requests.push((doc.id, Request::CancelJob));
             shared.job = None;

@@ -56,11 +56,17 @@ pub enum Pen {
     Straight,
 }
 
-/// The left button has gone down on `cell`. This places a floating paste, or else uses the tool.
+/// The left button has gone down on `cell`. This places or takes hold of a floating paste, or else
+/// uses the tool.
 pub fn press(doc: &mut Document, shared: &mut SharedState, cell: Point, pen: Pen) {
     if let Some(floating) = &mut doc.editor.floating {
-        floating.at = cell;
-        return pasting::place(doc, shared);
+        if floating.follows_pointer {
+            floating.at = cell;
+            return pasting::place(doc, shared);
+        }
+        let from = floating.at;
+        doc.editor.gesture = Some(Gesture::Carrying { anchor: cell, from, has_moved: false });
+        return;
     }
     let is_too_small_to_draw = doc.view.camera.at.zoom < 1.0;
     let is_selected = doc.editor.selection.is_some_and(|rect| rect.contains(cell));
@@ -105,12 +111,19 @@ pub fn drag(doc: &mut Document, cell: Point) {
             doc.editor.selection = Rect::spanning(anchor, cell).intersection(doc.status().grid())
         }
         Some(Gesture::Moving { anchor }) => parts::drag(doc, cell.offset(-anchor.x, -anchor.y)),
+        Some(Gesture::Carrying { anchor, from, has_moved }) => {
+            if let Some(floating) = &mut doc.editor.floating {
+                floating.at = from.offset(cell.x - anchor.x, cell.y - anchor.y);
+            }
+            let has_moved = has_moved || cell != anchor;
+            doc.editor.gesture = Some(Gesture::Carrying { anchor, from, has_moved });
+        }
         None => {}
     }
 }
 
 /// The left button has come up. This ends the gesture, and makes the edit of a line or a move.
-pub fn release(doc: &mut Document) -> Result<()> {
+pub fn release(doc: &mut Document, shared: &SharedState) -> Result<()> {
     let gesture = doc.editor.gesture;
     // A dragged selection floats at its offset, which `Editor::release` discards.
     let dragged_by = doc.editor.floating.as_ref().map(|floating| floating.at);
@@ -126,6 +139,7 @@ pub fn release(doc: &mut Document) -> Result<()> {
         (Some(Gesture::Moving { .. }), Some(by)) if by != Point::default() => {
             parts::shift(doc, by)?
         }
+        (Some(Gesture::Carrying { has_moved: false, .. }), _) => pasting::place(doc, shared),
         // A click in the selection that never became a drag is an ordinary click.
         (Some(Gesture::Moving { anchor }), None) if doc.editor.tool == Tool::Draw => {
             toggle(doc, anchor, |_, _| {})
@@ -145,6 +159,11 @@ pub fn retract(doc: &mut Document) {
             doc.lend(async |timeline| timeline.undo().await, |_, _, ()| {})
         }
         Some(Gesture::Selecting { .. }) => doc.editor.selection = None,
+        Some(Gesture::Carrying { from, .. }) => {
+            if let Some(floating) = &mut doc.editor.floating {
+                floating.at = from;
+            }
+        }
         _ => {}
     }
 }

@@ -32,7 +32,7 @@ pub(super) async fn selected_cells(universe: &Universe, rect: Rect) -> Result<Ce
 }
 
 /// Makes the change that `plan` works out, as one step for undo. Whatever else `plan` returns is
-/// passed to `then`, which runs once the change is made. An edit ends the tour.
+/// passed to `then`, which runs once the change is made.
 pub(super) fn edit<T: 'static>(
     doc: &mut Document,
     plan: impl AsyncFnOnce(&Universe) -> Result<(Change, T)> + 'static,
@@ -45,7 +45,7 @@ pub(super) fn edit<T: 'static>(
     edit_with(doc, work, then);
 }
 
-/// Runs `work`, which edits the timeline itself, and then does what follows any edit: ends the
+/// Runs `work`, which edits the timeline itself, and then does what follows any edit: interrupts the
 /// tour, clears an old error, calls `then`, and says if later edits were set aside.
 fn edit_with<T: 'static>(
     doc: &mut Document,
@@ -55,7 +55,7 @@ fn edit_with<T: 'static>(
     let edits = doc.status().edits.clone();
     doc.editor.remember_selection(doc.status().last_edit);
     doc.lend(work, move |doc, shared, answer| {
-        doc.clock.tour = None;
+        doc.clock.interrupt_tour();
         shared.notice.take_if(|notice| notice.is_error);
         then(doc, shared, answer);
         mention_edits_set_aside(doc.status(), shared, &edits);

@@ -9,10 +9,11 @@ use std::path::PathBuf;
 use emberlife_base::IN_BROWSER;
 use emberlife_base::error::{Error, Result};
 use emberlife_formats::{Loaded, ReadOptions};
-use emberlife_life::Viewpoint;
+use emberlife_life::{Rect, Viewpoint};
 
 use super::{recovery, scripts, studying};
 use crate::control::address::Address;
+use crate::control::caption;
 use crate::control::command::{Command, Dialog, Tool};
 use crate::control::dialog::{PathUse, is_save_name};
 use crate::control::document::{
@@ -24,8 +25,8 @@ use crate::control::effect::{
 };
 use crate::control::export::Crop;
 use crate::control::report::Report;
-use crate::control::shared::{Job, SharedState};
-use crate::control::tour::{Tour, Touring};
+use crate::control::shared::{Job, SharedState, TourDraft};
+use crate::control::tour::Stop;
 use crate::files::open::{Opened, Source};
 use crate::files::patterns;
 use crate::files::recipe::Recipe;
@@ -59,7 +60,7 @@ pub fn open(doc: &mut Document, shared: &mut SharedState, origin: Origin, recipe
 }
 
 /// Asks the system to open a world. The answer comes to `take_world`, with `after_open`.
-fn request_opening(
+pub(super) fn request_opening(
     doc: &mut Document,
     shared: &mut SharedState,
     origin: Origin,
@@ -86,30 +87,6 @@ pub fn restore_next(doc: &mut Document, shared: &mut SharedState) {
         doc.queue.waiting.push_front(Command::Recover(true));
     }
     open(doc, shared, Origin::Orphan, Recipe::default());
-}
-
-/// Opens the tour's first stop. `trouble` says why the user's own tour could not be read, if so.
-pub fn start_tour(
-    doc: &mut Document,
-    shared: &mut SharedState,
-    tour: Tour,
-    trouble: Option<String>,
-) {
-    if let Some(trouble) = trouble {
-        shared.complain(format!("{trouble}. Playing the built-in tour."));
-    }
-    visit(doc, shared, Touring::new(tour));
-}
-
-pub fn next_stop(doc: &mut Document, shared: &mut SharedState) {
-    if let Some(touring) = doc.clock.tour.take() {
-        visit(doc, shared, touring.next());
-    }
-}
-
-fn visit(doc: &mut Document, shared: &mut SharedState, touring: Touring) {
-    let origin = Origin::Stop(touring.stop().clone());
-    request_opening(doc, shared, origin, Recipe::default(), AfterOpen::Tour(touring));
 }
 
 /// Puts a world that has just been opened into the document, and resets all that belonged to the
@@ -142,7 +119,13 @@ pub fn take_world(
     doc.file = File { notes, path, holds, earlier_worlds, ..File::untitled(timeline.last_edit()) };
     doc.world = TimelineSlot::new(timeline);
     // An empty world has nothing to look round, so it is ready to be drawn on.
-    let is_for_drawing = doc.status().population == 0 && doc.editor.tool == Tool::Pan;
+    let is_empty = doc.status().population == 0;
+    let is_for_drawing = is_empty && doc.editor.tool == Tool::Pan;
+    // Explain would take a finger's taps from the pencil, and one that a tour turned on ends with it.
+    if is_empty || doc.clock.tour.is_some() {
+        doc.view.explain = false;
+    }
+    doc.view.pointed_at = None;
     doc.editor = Editor::with_tool(if is_for_drawing { Tool::Draw } else { doc.editor.tool });
     doc.graph = Graph::of(&graph);
     doc.samples = FrameSamples::default();
@@ -176,6 +159,7 @@ pub fn take_world(
     if !matches!(after_open, AfterOpen::Recovered) {
         recovery::forget_autosave(&mut doc.autosave, doc.id, shared);
     }
+    let mut stage = None;
     match after_open {
         AfterOpen::Show | AfterOpen::Paused => {}
         AfterOpen::Entry(id) => doc.file.entry = Some(id),
@@ -184,10 +168,18 @@ pub fn take_world(
         }
         AfterOpen::Tour(mut touring) => {
             touring.arrive(doc.status().goal);
-            doc.clock.phase = if shared.reduces_motion() { Phase::Enter } else { Phase::Run };
-            doc.clock.playback.borrow_speed(touring.stop().speed());
+            stage = take_stop(doc, touring.stop());
+            let is_still = touring.stop().waits() && touring.stop().generations == Some(0);
+            doc.clock.phase =
+                if is_still || shared.reduces_motion() { Phase::Enter } else { Phase::Run };
             doc.clock.tour = Some(touring);
             shared.notice = unread_error;
+        }
+        AfterOpen::Stop(stop) => {
+            stage = take_stop(doc, &stop);
+            doc.file.notes = caption::replaced(&doc.file.notes, &stop.caption);
+            // A paused tab is saved as a stop that opens at rest.
+            doc.clock.phase = if stop.generations == Some(0) { Phase::Pause } else { Phase::Enter };
         }
         AfterOpen::Recovered => {
             // The file may have changed since, so Save asks before replacing it.
@@ -197,13 +189,22 @@ pub fn take_world(
             doc.autosave.has_file = true;
         }
     }
-    set_first_view(doc, view);
+    set_first_view(doc, stage, view);
+}
+
+/// Gives a world that has just opened the settings of a tour's stop. Returns the box to show.
+fn take_stop(doc: &mut Document, stop: &Stop) -> Option<Rect> {
+    if stop.title.is_some() {
+        doc.file.notes.name.clone_from(&stop.title);
+    }
+    doc.view.explain = stop.explain;
+    doc.clock.playback.borrow_speed(stop.speed());
+    stop.view()
 }
 
 /// Points the camera at a world that has just opened. The box that a tour's stop names comes first,
 /// then the view that was saved, and otherwise the grid or the cells are fitted.
-fn set_first_view(doc: &mut Document, saved_view: Option<Viewpoint>) {
-    let tour_box = doc.clock.tour.as_ref().and_then(|touring| touring.stop().view());
+fn set_first_view(doc: &mut Document, tour_box: Option<Rect>, saved_view: Option<Viewpoint>) {
     if tour_box.is_none()
         && let Some(at) = saved_view
     {
@@ -308,14 +309,23 @@ fn write(
             let Some(Report::Haul(_, haul)) = &shared.finds else { return Ok(()) };
             Content::Text(what, serde_json::to_string(haul).map_err(Error::invalid)?)
         }
+        PathUse::Tour => {
+            let stops = Default::default();
+            shared.tour_draft = Some(TourDraft { path, replace, has_asked_tabs: false, stops });
+            return Ok(());
+        }
         PathUse::Graph => Content::Text(what, doc.graph.to_csv()),
         PathUse::Selection => Content::Selection(doc.selection()?),
         _ if is_save_name(&path) => Content::Everything(record().into()),
         _ => Content::Pattern(doc.file.notes.clone()),
     };
-    let request = Request::Write(doc.world.take(), Box::new(Writing { path, content, replace }));
-    doc.await_reply(shared, request);
+    request_writing(doc, shared, Writing { path, content, replace });
     Ok(())
+}
+
+pub fn request_writing(doc: &mut Document, shared: &mut SharedState, writing: Writing) {
+    let request = Request::Write(doc.world.take(), Box::new(writing));
+    doc.await_reply(shared, request);
 }
 
 /// Acts on the outcome of a write. If an existing file blocked it, the user is asked whether to

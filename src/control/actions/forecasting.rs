@@ -13,11 +13,13 @@ use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::{in_background, yield_now};
 use emberlife_base::progress::Progress;
 use emberlife_base::wording::grouped;
-use emberlife_engine::Runtime;
-use emberlife_life::{Cells, Pattern, Rect, RuleSpec};
+use emberlife_engine::{Change, Runtime};
+use emberlife_life::{Blend, Cells, Pattern, Rect, RuleSpec};
 
 use super::{parts, pasting};
-use crate::control::document::{Document, Editor, PATIENCE, Pending, Situation, Status, Trigger};
+use crate::control::document::{
+    Document, Editor, Floating, PATIENCE, Pending, Situation, Status, Swept, Trigger,
+};
 use crate::control::shared::SharedState;
 use crate::history::Timeline;
 
@@ -68,12 +70,6 @@ pub fn refresh(doc: &mut Document, shared: &SharedState) {
     }
     doc.forecast.situation = Some(situation.clone());
     doc.forecast.next_outcome = None;
-    // A change makes the gallery wrong, unless it came from starting the sweep or from taking one
-    // of its trials.
-    if !std::mem::take(&mut doc.forecast.keeps_gallery) {
-        doc.forecast.gallery = None;
-        doc.forecast.sweep = None;
-    }
     if let Err(error) = check_size(&doc.editor, doc.status()) {
         doc.forecast.outcome = Some(Err(error.to_string()));
         return;
@@ -141,19 +137,20 @@ async fn run_sweep(
 
 /// Starts trying the floating or selected ship against the rest of the world, on other lanes and at
 /// other timings.
-pub fn sweep(doc: &mut Document, shared: &SharedState) -> Result<()> {
+pub fn sweep(doc: &mut Document) -> Result<()> {
     check_size(&doc.editor, doc.status())?;
     if doc.status().has_later_pastes {
         return Err(Error::invalid("the script has cells still to paste; run past those first"));
     }
     let split = parts::split(&doc.editor, doc.status())?;
     doc.clock.trigger(Trigger::Hold);
-    // The pause may have changed the situation, and `refresh` would then drop the sweep that starts
-    // here. This flag makes it keep the sweep for that one change.
-    doc.forecast.keeps_gallery = is_stale(doc, shared);
+    doc.editor.pin_paste();
+    let lifted = if doc.editor.floating.is_some() { None } else { Some(doc.selection()?) };
     doc.lend(
-        async move |timeline| split(timeline.universe()).await,
-        |doc, _, [ship, rest]: [Cells; 2]| {
+        async move |timeline| Ok((split(timeline.universe()).await?, timeline.now())),
+        move |doc, _, ([ship, rest], moment): ([Cells; 2], _)| {
+            let heads = vec![doc.status().head];
+            doc.forecast.swept = Some(Swept { moment, lifted, rest: rest.clone(), heads });
             let runtime = doc.status().runtime.for_quick_study();
             let spec = RuleSpec { rule: doc.status().spec.rule.clone(), ..RuleSpec::default() };
             let ship = Pattern { cells: ship, spec, ..empty_pattern(doc.status()) };
@@ -167,17 +164,44 @@ pub fn sweep(doc: &mut Document, shared: &SharedState) -> Result<()> {
     Ok(())
 }
 
-/// Moves the ship to where the gallery's trial number `index` had it, and brings it into view.
-pub fn take_trial(doc: &mut Document, index: usize) -> Result<()> {
-    let Some(Ok(gallery)) = &doc.forecast.gallery else { return Ok(()) };
-    let Some(trial) = gallery.trials.get(index) else { return Ok(()) };
+/// Sets up the gallery's trial number `index`, in the world as it was when it was swept, and brings
+/// the ship into view. A ship that is still floating stays so.
+pub fn take_trial(doc: &mut Document, index: usize) {
+    let Some(Ok(gallery)) = doc.forecast.gallery(doc.status().head) else { return };
+    let Some(trial) = gallery.trials.get(index) else { return };
+    let Some(Swept { moment, lifted, rest, heads }) = doc.forecast.swept.clone() else { return };
     let ship = trial.ship.clone();
-    doc.forecast.keeps_gallery = true;
+    let Some(frame) = ship.bounds() else { return };
     let visible = doc.view.camera.visible();
-    if let Some(place) = ship.bounds()
-        && !visible.encloses(place)
-    {
-        doc.view.fit(visible.union(place));
+    if !visible.encloses(frame) {
+        doc.view.fit(visible.union(frame));
     }
-    parts::replace(doc, ship)
+    let halt = |doc: &mut Document| {
+        doc.clock.set_out_from(doc.status().generation);
+        doc.clock.trigger(Trigger::Hold);
+    };
+    if lifted.is_none() && doc.editor.floating.is_some() && heads[0] == doc.status().head {
+        let middle = frame.centre();
+        let cells = ship.moved(-middle.x, -middle.y);
+        doc.editor.float(Floating::framed(cells, frame.offset(-middle.x, -middle.y), middle));
+        let go_back = async move |timeline: &mut Timeline| timeline.seek(moment.generation).await;
+        return doc.lend(go_back, move |doc, _, ()| halt(doc));
+    }
+    let under = rest.cropped(frame);
+    let uncovered = lifted.map(|rect| rest.cropped(rect)).unwrap_or_default();
+    doc.editor.remember_selection(doc.status().last_edit);
+    let set_up = async move |timeline: &mut Timeline| {
+        let cells = uncovered.blended(&ship, Blend::Or)?.into();
+        timeline.edit_at(moment, Change::Stamp { clear: lifted, cells }).await.map(|()| ship)
+    };
+    doc.lend(set_up, move |doc, _, ship| {
+        halt(doc);
+        doc.clock.interrupt_tour();
+        doc.graph.forget_from(moment.generation);
+        doc.editor.floating = None;
+        doc.editor.select_part(ship, under, frame, doc.world.status());
+        if let Some(swept) = &mut doc.forecast.swept {
+            swept.heads.push(doc.world.status().head);
+        }
+    });
 }

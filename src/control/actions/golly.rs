@@ -51,7 +51,7 @@ pub fn apply(doc: &mut Document, ending: ScriptEnding) {
             timeline.edit_together(changes).await
         },
         move |doc, shared, ()| {
-            doc.clock.tour = None;
+            doc.clock.interrupt_tour();
             doc.editor.selection =
                 selection.and_then(|rect: Rect| rect.intersection(doc.status().grid()));
             doc.editor.place_cursor(doc.editor.cursor, doc.status().grid());

@@ -12,7 +12,7 @@
 //! | `dispatch` | Sends each command to its action |
 //! | `time` | Runs the world, and goes to other moments |
 //! | `drawing`, `forecasting` | The pointer's gestures, and what the world will become |
-//! | `pasting` | The clipboard |
+//! | `pasting`, `touring` | The clipboard, and tours |
 //! | `files` | Opens and saves |
 //! | `painting`, `parts`, `rules`, `studying` | Particular edits and questions |
 //! | `editing`, `exporting`, `golly`, `looking`, `recovery`, `scripts` | Need no other action |
@@ -33,6 +33,7 @@ mod rules;
 mod scripts;
 pub(super) mod studying;
 pub mod time;
+pub mod touring;
 mod turns;
 
 pub use dispatch::accept;

@@ -26,8 +26,6 @@ enum Action {
     Turn(Turn),
     Advance,
     Rewind,
-    /// Puts other cells in its place.
-    Replace(Cells),
 }
 
 /// Some cells of `world` by themselves on the plane.
@@ -69,10 +67,6 @@ impl Action {
                     Cycle::of(&runtime, &pattern, &progress)?.rewound(&runtime, 1)
                 };
                 reframed(in_background(rewind).await?, frame, is_tree)
-            }
-            Self::Replace(cells) => {
-                let frame = cells.bounds().unwrap_or(frame);
-                reframed(cells, frame, false)
             }
         })
     }
@@ -154,7 +148,7 @@ pub fn shift(doc: &mut Document, by: Point) -> Result<()> {
     let Some(floating) = &mut doc.editor.floating else {
         return act_on_selection(doc, Action::Shift(by));
     };
-    floating.at = floating.at.offset(by.x, by.y);
+    floating.nudge(by);
     Ok(())
 }
 
@@ -170,7 +164,7 @@ fn act_on_part(doc: &mut Document, action: Action) -> Result<()> {
                 async move |timeline| action.on(cells, frame, timeline.universe()).await,
                 |doc, _, (cells, frame)| {
                     doc.editor.floating =
-                        doc.editor.floating.take().map(|old| Floating::framed(cells, frame, old.at))
+                        doc.editor.floating.take().map(|old| old.with_cells(cells, frame))
                 },
             );
         }
@@ -189,12 +183,6 @@ pub fn advance(doc: &mut Document) -> Result<()> {
 
 pub fn rewind(doc: &mut Document) -> Result<()> {
     act_on_part(doc, Action::Rewind)
-}
-
-/// `cells` are where they are to lie in the world.
-pub fn replace(doc: &mut Document, cells: Cells) -> Result<()> {
-    let at = doc.editor.floating.as_ref().map_or(Point::default(), |floating| floating.at);
-    act_on_part(doc, Action::Replace(cells.moved(-at.x, -at.y)))
 }
 
 /// Shows the selection's cells as floating at the offset `by` from their place. The world itself is
@@ -234,7 +222,7 @@ pub fn duplicate(doc: &mut Document) -> Result<()> {
             let (own, _under) = lift(timeline.universe(), rect, carried).await?;
             Floating::new(own, at)
         },
-        |doc, _, floating| doc.editor.floating = Some(floating),
+        |doc, _, floating| doc.editor.float(floating),
     );
     Ok(())
 }

@@ -106,7 +106,7 @@ fn opens_whole(pattern: &Pattern, status: &Status, clock: &Clock) -> bool {
     // A grid that the user has made is where they want the pattern.
     let has_notes = pattern.notes != Notes::default() && ours.grid.is_plane();
     let is_empty = status.population == 0;
-    clock.tour.is_some() || (is_empty && (has_other_rule || has_notes))
+    clock.is_touring_unattended() || (is_empty && (has_other_rule || has_notes))
 }
 
 /// Floats the clipboard's pattern, or opens it if it is a link or there is no world for it to join.
@@ -137,7 +137,7 @@ pub fn float(
     let at = editor.cursor.or(view.hovered()).unwrap_or(view.camera.at.centre);
     let mut lines = adapt(&mut loaded, &status.spec.rule);
     editor.release();
-    editor.floating = Some(Floating::new(loaded.pattern.cells, at)?);
+    editor.float(Floating::new(loaded.pattern.cells, at)?);
     // Coarse pixels mean a terminal. The window has a line of its own for such hints.
     if view.pixels() == Pixels::Coarse {
         lines.push("Arrows move it and Enter places it. < > X Y turn it, and Esc cancels.".into());
@@ -170,7 +170,7 @@ fn lay(
     cells: Arc<Cells>,
     by: Point,
     frame: Rect,
-    then: impl FnOnce(&mut SharedState) + 'static,
+    then: impl FnOnce(&mut Document, &mut SharedState) + 'static,
 ) {
     let plan = async move |universe: &Universe| {
         let under = universe.cells_in(frame).await?;
@@ -193,7 +193,7 @@ fn lay(
         if let Some((own, under)) = part {
             doc.editor.select_part(own, under, frame, doc.world.status());
         }
-        then(shared);
+        then(doc, shared);
     });
 }
 
@@ -205,7 +205,11 @@ pub fn place(doc: &mut Document, shared: &SharedState) {
     }
     let Some(floating) = &doc.editor.floating else { return };
     let cells = floating.cells.clone();
-    lay(doc, shared.paste_mode, cells, floating.at, floating.rect(), |shared| shared.notice = None);
+    let head = doc.status().head;
+    lay(doc, shared.paste_mode, cells, floating.at, floating.rect(), move |doc, shared| {
+        shared.notice = None;
+        doc.forecast.note_placed(head, doc.world.status().head);
+    });
 }
 
 /// Pastes cells back where they were copied from. Text that was copied in another program lands
@@ -222,7 +226,7 @@ pub fn paste_in_place(doc: &mut Document, shared: &mut SharedState, text: &str) 
     let mut lines = adapt(&mut loaded, &doc.status().spec.rule);
     let frame = bounds.offset(by.x, by.y);
     lines.push(format!("Pasted at {}, {}", corner.x, corner.y));
-    lay(doc, shared.paste_mode, loaded.pattern.cells.into(), by, frame, move |shared| {
+    lay(doc, shared.paste_mode, loaded.pattern.cells.into(), by, frame, move |_, shared| {
         shared.tell(lines.join("\n"));
     });
     Ok(())

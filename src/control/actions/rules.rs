@@ -11,7 +11,7 @@ use emberlife_life::{Edges, Grid, Point, Rect, Rule, RuleChoice, RuleSpec, Soup}
 
 use super::editing::{ask_to_remove, mention_edits_set_aside};
 use crate::control::command::Command;
-use crate::control::document::{Document, Trigger};
+use crate::control::document::{Document, Holds, Trigger};
 use crate::control::shared::SharedState;
 use crate::history::Timeline;
 
@@ -36,6 +36,17 @@ fn fresh_soup(spec: &RuleSpec) -> Result<Change> {
     Ok(Change::Soup { rect: soup_box(spec.grid.rect()), soup })
 }
 
+/// Notes that the last edit is none of the user's work, if there was none to save before it. A soup
+/// that the viewer made, and the rules that are tried on it, are not worth a question.
+fn note_own_soup(doc: &mut Document, was_saved: bool) {
+    if was_saved {
+        doc.file.saved = Some((doc.status().last_edit, doc.file.marks));
+        doc.file.own_soup = Some(doc.status().last_edit);
+        // Save must not put the soup in place of the pattern in a file.
+        doc.file.holds = Holds::SomethingElse;
+    }
+}
+
 /// Sets the world running after its rule or its starting pattern has been replaced. `old_bounds` is
 /// the box round the cells that it had. Unless some of that is in view, the camera goes to where
 /// soups are put.
@@ -50,7 +61,7 @@ fn run_again(
     shared.preferences.settings.remember_rule(&doc.status().spec.rule);
     doc.graph.forget_from(doc.status().generation);
     doc.editor.place_cursor(doc.editor.cursor, doc.status().grid());
-    doc.clock.tour = None;
+    doc.clock.interrupt_tour();
     doc.clock.set_out_from(doc.status().generation);
     // Whatever the phase was, Restart puts the world at rest, and Toggle then runs it.
     doc.clock.trigger(Trigger::Restart);
@@ -72,6 +83,8 @@ pub fn try_rule(doc: &mut Document, rule: RuleChoice, confirmed: bool) -> Result
     status.spec.overridden(rule.clone()).checked()?;
     let old_rule = status.spec.rule.clone();
     let present = status.goal;
+    let was_saved = !doc.has_unsaved_edits();
+    let is_own_soup = doc.file.own_soup == Some(status.last_edit);
     // The generations in `edits` are listed latest first.
     let last_edit = status.edits.first().copied().unwrap_or(status.start);
     let from = last_edit.max(status.start);
@@ -101,6 +114,9 @@ pub fn try_rule(doc: &mut Document, rule: RuleChoice, confirmed: bool) -> Result
         }
         Attempt::Made(cells) => {
             run_again(doc, shared, &old_rule, cells);
+            if is_own_soup || cells.is_none() {
+                note_own_soup(doc, was_saved);
+            }
             if from > doc.status().start {
                 let from = grouped(from);
                 shared.tell(format!("Running again from your last edit, at generation {from}"));
@@ -116,6 +132,7 @@ pub fn new_soup(doc: &mut Document) -> Result<()> {
     let spec = doc.status().spec.clone();
     let rule = spec.rule.clone();
     let edits = doc.status().edits.clone();
+    let was_saved = !doc.has_unsaved_edits();
     let soup = fresh_soup(&spec)?;
     let work = async move |timeline: &mut Timeline| {
         timeline.seek(timeline.start()).await?;
@@ -128,6 +145,7 @@ pub fn new_soup(doc: &mut Document) -> Result<()> {
     };
     doc.lend(work, move |doc, shared, cells| {
         run_again(doc, shared, &rule, cells);
+        note_own_soup(doc, was_saved);
         mention_edits_set_aside(doc.status(), shared, &edits);
     });
     Ok(())
@@ -172,7 +190,7 @@ pub fn make_torus(doc: &mut Document) -> Result<()> {
     };
     doc.editor.remember_selection(doc.status().last_edit);
     doc.lend(work, |doc, _, ()| {
-        doc.clock.tour = None;
+        doc.clock.interrupt_tour();
         doc.editor.selection = None;
         doc.editor.place_cursor(doc.editor.cursor, doc.status().grid());
         doc.queue.waiting.push_front(Command::Fit);

@@ -73,7 +73,7 @@ pub fn set_notes(doc: &mut Document, shared: &SharedState, notes: Notes) {
         doc.file.notes = notes;
         // `marks` counts unsaved changes that are not edits to the cells.
         doc.file.marks += 1;
-        doc.clock.tour = None;
+        doc.clock.interrupt_tour();
         reread(doc, shared);
     }
 }

@@ -16,7 +16,7 @@ use emberlife_engine::{EngineChoice, Reports, Universe};
 use emberlife_life::{Rect, Viewpoint};
 
 use super::editing::mention_edits_set_aside;
-use super::{files, forecasting, looking};
+use super::{forecasting, looking, touring};
 use crate::control::command::Command;
 use crate::control::document::{
     Clock, Document, File, FrameSamples, Graph, Phase, Pixels, Queue, Reached, Status, Trigger,
@@ -133,7 +133,7 @@ pub fn mark(doc: &mut Document, name: &str, view: Option<Viewpoint>) {
         async move |timeline| timeline.mark(&name, view).await.map(|()| name),
         |doc, shared, name| {
             doc.file.marks += 1;
-            doc.clock.tour = None;
+            doc.clock.interrupt_tour();
             shared.tell(format!("Took the snapshot \"{name}\""));
         },
     );
@@ -164,7 +164,7 @@ pub fn rebuild(doc: &mut Document, gpu: Option<Gpu>, cause: String) {
         move |doc, shared, rebuilt| match rebuilt {
             Ok(()) => {
                 doc.clock.set_out_from(doc.status().generation);
-                shared.tell("The GPU was reset. The world has been restored from its history.");
+                shared.tell("The GPU was reset. The world has been restored.");
             }
             Err(error) => shared.health.fatal = Some(failed_recovery(&cause, error)),
         },
@@ -189,6 +189,7 @@ pub fn tick(doc: &mut Document, shared: &SharedState, now: Duration) {
     if !doc.script_state.steers {
         doc.view.note_rest(now);
     }
+    doc.editor.note_rest(now);
     doc.forecast.poll();
     doc.queue.tick();
 }
@@ -227,16 +228,19 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
 }
 
 /// Goes on to the tour's next stop if this one is over, or with reduced motion pauses at its end.
-/// Returns whether it did either.
+/// Returns whether it did either. A stop that waits is paused by `next_goal` instead.
 fn end_tour_stop(doc: &mut Document, shared: &mut SharedState) -> bool {
     let generation = doc.status().goal;
-    let Some(touring) = &mut doc.clock.tour else { return false };
-    if generation >= touring.last && shared.reduces_motion() {
+    let Some(tour) = &mut doc.clock.tour else { return false };
+    if tour.stop().waits() {
+        return false;
+    }
+    if generation >= tour.last && shared.reduces_motion() {
         doc.clock.trigger(Trigger::Halt);
         return true;
     }
-    if touring.is_time_to_leave(generation, doc.clock.now) {
-        files::next_stop(doc, shared);
+    if tour.is_time_to_leave(generation, doc.clock.now) {
+        touring::go(doc, shared, 1);
         return true;
     }
     false
@@ -307,15 +311,18 @@ pub fn catch_up(doc: &mut Document) {
 /// yet. A script may stop the world there, or send it back to the start.
 fn next_goal(clock: &mut Clock, show: &Show, status: &Status) -> Result<u64> {
     let from = status.goal;
-    // A jump may not pass the end of the tour's stop, or a generation at which the script acts.
-    let furthest = match &clock.tour {
-        Some(touring) => touring.last.max(from),
-        None if from == u64::MAX => {
-            return Err(Error::invalid("generations are counted up to 2^64 - 1"));
-        }
-        // With nothing ahead in the script, the only limit is the last generation.
-        None => show.next_halt(from).unwrap_or(u64::MAX),
+    if from == u64::MAX {
+        return Err(Error::invalid("generations are counted up to 2^64 - 1"));
+    }
+    // A stop that waits pauses at its end. If the user then runs it on, it is like any other world.
+    let waits = !clock.is_touring_unattended();
+    let stop_end = match &clock.tour {
+        Some(touring) if waits && (from >= touring.last || touring.last == u64::MAX) => None,
+        Some(touring) => Some(touring.last.max(from)),
+        None => None,
     };
+    // A jump may not pass the end of the tour's stop, or a generation at which the script acts.
+    let furthest = stop_end.or_else(|| show.next_halt(from)).unwrap_or(u64::MAX);
 
     clock.playback.check_world(status.head, status.generation);
     // The time that the last jump took sets the limit on this one.
@@ -326,11 +333,15 @@ fn next_goal(clock: &mut Clock, show: &Show, status: &Status) -> Result<u64> {
         return Ok(from);
     }
     clock.run_on(from);
-    // The tour ignores a script's loops and stops.
-    if clock.tour.is_none() && show.loops_at(from) && status.start < from {
+    // A stop with an end of its own ignores a script's loops and stops.
+    if stop_end.is_none() && show.loops_at(from) && status.start < from {
         return Ok(status.start);
     }
-    if clock.tour.is_none() && show.stops_at(from + jump) {
+    let must_halt = match stop_end {
+        Some(end) => waits && from + jump == end,
+        None => show.stops_at(from + jump),
+    };
+    if must_halt {
         clock.trigger(Trigger::Halt);
     }
     Ok(from + jump)
@@ -348,7 +359,7 @@ pub fn make_start(doc: &mut Document) {
         async |timeline| timeline.make_start().await,
         |doc, shared, ()| {
             doc.file.marks += 1;
-            doc.clock.tour = None;
+            doc.clock.interrupt_tour();
             doc.clock.trigger(Trigger::Restart);
             shared.tell(format!("Reset now returns to generation {}", grouped(doc.status().start)));
         },

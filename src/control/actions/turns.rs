@@ -5,7 +5,7 @@
 
 use emberlife_base::error::Error;
 
-use super::{dispatch, exporting, files, forecasting, looking, pasting, recovery, time};
+use super::{dispatch, exporting, files, forecasting, looking, pasting, recovery, time, touring};
 use crate::control::command::Command;
 use crate::control::document::{Clock, Document, Frame, Phase, Queue, Trigger};
 use crate::control::effect::Reply;
@@ -177,7 +177,7 @@ fn apply_reply(doc: &mut Document, shared: &mut SharedState, reply: Reply) -> Re
                 outcome,
             )?;
         }
-        Reply::Tour(tour, trouble) => files::start_tour(doc, shared, tour, trouble),
+        Reply::Tour(found) => touring::start(doc, shared, found?),
         Reply::Autosaved(Ok(())) => doc.autosave.succeeded(),
         Reply::Autosaved(Err(error)) => {
             doc.autosave.failed(doc.clock.now);

@@ -54,6 +54,19 @@ impl Clock {
         }
     }
 
+    /// Whether a tour is under way that will move on by itself.
+    pub fn is_touring_unattended(&self) -> bool {
+        self.tour.as_ref().is_some_and(|touring| !touring.stop().waits())
+    }
+
+    /// Ends a tour that would move on by itself and take the user's work with it. At a stop that
+    /// waits, the user may edit and then go on.
+    pub fn interrupt_tour(&mut self) {
+        if self.is_touring_unattended() {
+            self.tour = None;
+        }
+    }
+
     /// Returns the time since the last tick.
     pub fn tick(&mut self, now: Duration) -> Duration {
         self.jump_began.get_or_insert(now);

@@ -1,5 +1,7 @@
 //! The tool in hand: the cursor, the selection, a floating paste, and the gesture under way.
 
+use std::time::Duration;
+
 use emberlife_base::error::{Error, Result};
 use emberlife_life::{Cells, Point, Rect, Rule};
 use rustc_hash::FxHashMap;
@@ -10,6 +12,9 @@ use super::world::Status;
 use crate::control::command::Tool;
 use crate::history::EventId;
 use crate::render::Pixel;
+
+/// A paste that has stood under the pointer for this long is where the user wanted it.
+const RESTING_TIME: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy)]
 pub enum Gesture {
@@ -28,6 +33,13 @@ pub enum Gesture {
     /// The selection was pressed at `anchor`. Once the pointer leaves that cell, its cells float.
     Moving {
         anchor: Point,
+    },
+    /// The button went down at `anchor` while a paste was floating at `from`. A drag moves the
+    /// paste, and a click places it.
+    Carrying {
+        anchor: Point,
+        from: Point,
+        has_moved: bool,
     },
 }
 
@@ -56,6 +68,10 @@ pub struct Editor {
     pub gesture: Option<Gesture>,
     /// Where a selection by keyboard began.
     anchor: Option<Point>,
+    /// Where the floating paste was at the last tick, and since when.
+    paste_resting: Option<(Point, Duration)>,
+    /// Where it last stood for a while, or else where it appeared.
+    paste_rested: Option<Point>,
 }
 
 impl Editor {
@@ -70,6 +86,8 @@ impl Editor {
             floating: None,
             gesture: None,
             anchor: None,
+            paste_resting: None,
+            paste_rested: None,
         }
     }
 
@@ -160,25 +178,50 @@ impl Editor {
         self.cursor = cell.map(|cell| grid.nearest(cell));
     }
 
-    /// Notes where the pointer is. A floating paste jumps to it only when it enters another cell,
-    /// so a tremble does not undo what the arrow keys have done.
+    /// Makes `floating` the paste, in place of any other.
+    pub fn float(&mut self, floating: Floating) {
+        self.paste_resting = None;
+        self.paste_rested = Some(floating.at);
+        self.floating = Some(floating);
+    }
+
+    pub fn pin_paste(&mut self) {
+        if let Some(floating) = &mut self.floating {
+            floating.follows_pointer = false;
+        }
+    }
+
+    /// Call this at each tick. It notes where the floating paste has stood, once that moves on.
+    pub fn note_rest(&mut self, now: Duration) {
+        let Some(floating) = &self.floating else { return };
+        if let Some((at, since)) = self.paste_resting.take_if(|(at, _)| *at != floating.at)
+            && now >= since + RESTING_TIME
+        {
+            self.paste_rested = Some(at);
+        }
+        self.paste_resting.get_or_insert((floating.at, now));
+    }
+
+    /// Notes where the pointer is, and takes a paste that follows it along. When the pointer leaves
+    /// the world, as it does on the way to a button, the paste goes back to where it last stood.
     pub fn hover(&mut self, view: &mut View, pointer: Option<Pixel>) {
         let before = view.hovered();
         view.pointer = pointer;
-        if !self.is_moving()
-            && let Some(floating) = &mut self.floating
-            && let Some(cell) = view.hovered()
-            && Some(cell) != before
-        {
-            floating.at = cell;
+        let Some(floating) = &mut self.floating else { return };
+        if !floating.follows_pointer || view.hovered() == before {
+            return;
         }
+        if pointer.is_none() {
+            self.paste_resting = None;
+        }
+        floating.at = view.hovered().or(self.paste_rested).unwrap_or(floating.at);
     }
 
     /// Acts on an arrow key: moves the paste or the cursor if there is one, else the view. With
     /// `select`, the cursor stretches a selection as it goes.
     pub fn arrow(&mut self, view: &mut View, grid: Rect, by: Point, select: bool) {
         if let Some(floating) = &mut self.floating {
-            floating.at = floating.at.offset(by.x, by.y);
+            floating.nudge(by);
             view.reveal(floating.at);
         } else if let Some(from) = self.cursor {
             let to = grid.nearest(from.offset(by.x, by.y));

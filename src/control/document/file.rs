@@ -34,6 +34,8 @@ pub struct File {
     pub marks: u64,
     /// The edits and marks that are safe in a file. `None` for recovered work.
     pub saved: Option<(EventId, u64)>,
+    /// The last edit that made a soup of the viewer's own, or only tried a rule on one.
+    pub own_soup: Option<EventId>,
     /// Whether edits went to a download, which may have been cancelled without the page being told.
     pub is_download: bool,
     /// The library entry that the world was opened from.
@@ -56,6 +58,7 @@ impl File {
             holds: Holds::SomethingElse,
             marks: 0,
             saved: Some((last_edit, 0)),
+            own_soup: None,
             is_download: false,
             entry: None,
             earlier_worlds: 0,
@@ -103,6 +106,7 @@ impl File {
             PathUse::Open | PathUse::Script => String::new(),
             PathUse::Finds => "finds.json".into(),
             PathUse::Selection => "selection.rle".into(),
+            PathUse::Tour => "lesson.toml".into(),
             PathUse::Graph => "population.csv".into(),
             _ => format!("{}.{}", stem.to_lowercase(), what.extension()),
         })

@@ -26,6 +26,8 @@ pub struct Floating {
     pub cells: Arc<Cells>,
     pub frame: Rect,
     pub at: Point,
+    /// A new paste goes where the pointer does, until the user puts it somewhere by other means.
+    pub follows_pointer: bool,
     population: u128,
     preview: RefCell<Option<Rc<Preview>>>,
 }
@@ -35,7 +37,8 @@ impl Floating {
     pub fn new(cells: Cells, at: Point) -> Result<Self> {
         let bounds = cells.bounds().ok_or_else(|| Error::invalid("that pattern has no cells"))?;
         let cells = cells.moved(-bounds.centre().x, -bounds.centre().y);
-        Ok(Self::framed(cells, Rect::centred(bounds.width(), bounds.height()), at))
+        let frame = Rect::centred(bounds.width(), bounds.height());
+        Ok(Self { follows_pointer: true, ..Self::framed(cells, frame, at) })
     }
 
     pub fn framed(cells: Cells, frame: Rect, at: Point) -> Self {
@@ -44,8 +47,20 @@ impl Floating {
             cells: cells.into(),
             frame,
             at,
+            follows_pointer: false,
             preview: RefCell::default(),
         }
+    }
+
+    /// Moves it by hand, so that it stays there.
+    pub fn nudge(&mut self, by: Point) {
+        self.at = self.at.offset(by.x, by.y);
+        self.follows_pointer = false;
+    }
+
+    /// The same paste in the same place, with other cells.
+    pub fn with_cells(&self, cells: Cells, frame: Rect) -> Self {
+        Self { follows_pointer: self.follows_pointer, ..Self::framed(cells, frame, self.at) }
     }
 
     pub fn rect(&self) -> Rect {

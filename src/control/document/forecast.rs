@@ -1,5 +1,4 @@
-//! What the world becomes as it stands, and a sweep's gallery. Both are worked out on the side, and
-//! dropped as soon as they are out of date.
+//! What the world becomes as it stands, and a sweep's gallery. Both are worked out on the side.
 //!
 //! A *situation* is all that the outcome depends on. Its `head` is the last edit that the world has
 //! had or will have.
@@ -16,12 +15,12 @@ use emberlife_base::progress::Progress;
 use emberlife_life::{Cells, Point, Rect, Rule};
 
 use crate::control::command::PasteMode;
-use crate::history::EventId;
+use crate::history::{EventId, Moment};
 
 /// The time that an answer may take. A browser has one thread, and stands still meanwhile.
 pub const PATIENCE: Duration = Duration::from_millis(if IN_BROWSER { 300 } else { 5000 });
 
-/// All that decides an outcome, and which ship a sweep is about.
+/// All that decides an outcome.
 #[derive(Clone)]
 pub struct Situation {
     /// The last edit that the world has had or will have.
@@ -79,10 +78,22 @@ pub struct Forecast {
     /// not flicker as a paste is dragged, unless the rule has changed.
     pub outcome: Option<Result<Outcome, String>>,
     pub(in crate::control) next_outcome: Option<Pending<Outcome>>,
-    pub gallery: Option<Result<Gallery, String>>,
+    pub(in crate::control) gallery: Option<Result<Gallery, String>>,
     pub(in crate::control) sweep: Option<Pending<Gallery>>,
-    /// Whether the next change is one of the gallery's own trials, which leaves it good.
-    pub(in crate::control) keeps_gallery: bool,
+    /// The world that the sweep was made in.
+    pub(in crate::control) swept: Option<Swept>,
+}
+
+/// A world as it was when a part of it was swept. Each trial is set up in this world.
+#[derive(Clone)]
+pub struct Swept {
+    pub moment: Moment,
+    /// The selection that held the part. A floating part had none.
+    pub lifted: Option<Rect>,
+    /// The cells without the part.
+    pub rest: Cells,
+    /// The last edit of that world, and those that have only set up a trial in it since.
+    pub heads: Vec<EventId>,
 }
 
 impl Forecast {
@@ -92,6 +103,23 @@ impl Forecast {
         }
         if let Some(gallery) = finished(&mut self.sweep) {
             self.gallery = Some(gallery);
+        }
+    }
+
+    /// The sweep's gallery, for a world whose last edit is `head`. Running does not lose it. An edit
+    /// of anything else puts it away, until that edit is undone.
+    pub fn gallery(&self, head: EventId) -> Option<&Result<Gallery, String>> {
+        if self.swept.as_ref()?.heads.contains(&head) { self.gallery.as_ref() } else { None }
+    }
+
+    /// Notes that the floating paste has been put down, by the edit `after`. If that was the part
+    /// which was swept, the gallery stays good.
+    pub(in crate::control) fn note_placed(&mut self, before: EventId, after: EventId) {
+        if let Some(swept) = &mut self.swept
+            && swept.lifted.is_none()
+            && swept.heads.first() == Some(&before)
+        {
+            swept.heads.push(after);
         }
     }
 

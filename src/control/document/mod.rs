@@ -31,7 +31,7 @@ pub use self::clock::Clock;
 pub use self::editor::{Carried, Editor, Gesture};
 pub use self::file::{File, Holds};
 pub use self::floating::Floating;
-pub use self::forecast::{Forecast, PATIENCE, Pending, Situation};
+pub use self::forecast::{Forecast, PATIENCE, Pending, Situation, Swept};
 pub use self::graph::{Graph, Reached};
 pub use self::minimap::Minimap;
 pub use self::phase::{Phase, Trigger};
@@ -311,6 +311,14 @@ impl Document {
         self.script_state.grid_lines.unwrap_or(self.view.grid_lines)
     }
 
+    /// What the tour's stop, or else the tab itself, has to say. It may be empty.
+    pub fn narration(&self) -> String {
+        match &self.clock.tour {
+            Some(touring) if !touring.stop().caption.is_empty() => touring.stop().caption.clone(),
+            _ => super::caption::of(&self.file.notes),
+        }
+    }
+
     /// What the variables in a script's text stand for.
     pub fn caption(&self) -> Caption<'_> {
         let Figures { generation, population, .. } = self.figures();
@@ -363,7 +371,8 @@ impl Document {
         match self.editor.tool {
             Tool::Draw => {
                 let is_too_small_to_draw = self.view.camera.at.zoom < 1.0;
-                let is_touring = self.clock.tour.is_some() && self.clock.phase == Phase::Run;
+                let is_touring =
+                    self.clock.is_touring_unattended() && self.clock.phase == Phase::Run;
                 let is_selected = self.editor.selection.is_some_and(|rect| rect.contains(cell));
                 is_too_small_to_draw || (is_touring && !is_selected)
             }

@@ -22,6 +22,11 @@ const MOST_REMEMBERED: usize = 50;
 /// What to show of a world that has no cells.
 const EMPTY_VIEW: [i64; 2] = [64, 36];
 
+/// In a view whose shorter side has fewer points than this, as on a phone, an empty world's cells
+/// are made large enough for a finger.
+const SMALL_VIEW: f64 = 450.0;
+const FINGER_CELL: f64 = 22.0;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pixels {
     Fine,
@@ -29,9 +34,21 @@ pub enum Pixels {
     Coarse,
 }
 
+/// What a view was fitted to.
+#[derive(Clone, Copy)]
+enum Fitted {
+    Cells(Rect),
+    /// The box that a tour's stop names. It is shown as large as it can be.
+    Stage(Rect),
+    /// The middle of a world with no cells, which is there to be drawn in.
+    Empty,
+}
+
 pub struct View {
     pub camera: Camera,
     pub pointer: Option<Pixel>,
+    /// The cell that a finger last tapped to have it explained.
+    pub pointed_at: Option<Point>,
     pub follow: bool,
     pub grid_lines: bool,
     pub explain: bool,
@@ -44,7 +61,7 @@ pub struct View {
     /// The pixel that a glide under way keeps in place.
     anchor: Option<Pixel>,
     /// What to fit again if the view is resized before the user moves it.
-    fitted: Option<Rect>,
+    fitted: Option<Fitted>,
     /// The cells of the world's grid, if that is bounded.
     grid: Option<Rect>,
     /// Where the camera was at the last tick, and since when.
@@ -60,6 +77,7 @@ impl View {
         Self {
             camera,
             pointer: None,
+            pointed_at: None,
             follow: false,
             grid_lines: true,
             explain: false,
@@ -107,9 +125,33 @@ impl View {
 
     pub fn resize(&mut self, size: Size) {
         if std::mem::replace(&mut self.camera.size, size) != size
-            && let Some(rect) = self.fitted
+            && let Some(fitted) = self.fitted
         {
-            self.fit(rect);
+            self.fit_to(fitted);
+        }
+    }
+
+    /// Takes another part of the same window, whose corner is `moved` from the old one's. Every cell
+    /// stays where it is on the screen.
+    pub fn reshape(&mut self, size: Size, moved: Pixel) {
+        let old_middle = self.camera.middle();
+        self.camera.size = size;
+        let middle = self.camera.middle();
+        let dx = moved.x + middle.x - old_middle.x;
+        let dy = moved.y + middle.y - old_middle.y;
+        if (dx, dy) != (0.0, 0.0) {
+            self.camera.pan(dx, dy);
+        }
+        for pixel in [&mut self.pointer, &mut self.anchor].into_iter().flatten() {
+            *pixel = Pixel::new(pixel.x - moved.x, pixel.y - moved.y);
+        }
+    }
+
+    /// The box that a tour's stop would name to have this view.
+    pub fn stage(&self) -> Rect {
+        match self.fitted {
+            Some(Fitted::Stage(rect)) => rect,
+            _ => self.camera.fitted_box(),
         }
     }
 
@@ -134,11 +176,23 @@ impl View {
 
     /// Shows all of `rect`, and remembers it so that a resized view is fitted again.
     pub fn fit(&mut self, rect: Rect) {
+        self.fit_to(Fitted::Cells(rect));
+    }
+
+    fn fit_to(&mut self, fitted: Fitted) {
+        let rect = match fitted {
+            Fitted::Cells(rect) | Fitted::Stage(rect) => rect,
+            Fitted::Empty => Rect::centred(EMPTY_VIEW[0], EMPTY_VIEW[1]),
+        };
         // A bounded grid fills the view, and any other box gets a margin.
-        if self.grid == Some(rect) {
-            self.camera.fill_with(rect);
-        } else {
-            self.camera.fit(rect);
+        match fitted {
+            _ if self.grid == Some(rect) => self.camera.fill_with(rect),
+            Fitted::Stage(_) => self.camera.fit_up_to(rect, Camera::MAX_ZOOM),
+            _ => self.camera.fit(rect),
+        }
+        let shorter_side = f64::from(self.camera.size.width.min(self.camera.size.height));
+        if matches!(fitted, Fitted::Empty) && shorter_side < SMALL_VIEW * self.density {
+            self.camera.at.zoom = (FINGER_CELL * self.density).round().min(Camera::MAX_ZOOM);
         }
         if self.is_coarse() {
             // A terminal has no pixels to spare for a margin, and little use for huge cells.
@@ -148,7 +202,7 @@ impl View {
             self.camera.at.zoom = exact.clamp(Camera::MIN_ZOOM, 2.0);
         }
         self.look(self.camera.at);
-        self.fitted = Some(rect);
+        self.fitted = Some(fitted);
     }
 
     /// Fits the first of `boxes`, or if the view is fitted to one of them already, the next that
@@ -164,8 +218,7 @@ impl View {
                 next = (index + 1) % boxes.len();
             }
         }
-        let empty_view = Rect::centred(EMPTY_VIEW[0], EMPTY_VIEW[1]);
-        self.fit(boxes.get(next).copied().unwrap_or(empty_view));
+        self.fit_to(boxes.get(next).map_or(Fitted::Empty, |&rect| Fitted::Cells(rect)));
         self.hold_zoom();
     }
 
@@ -232,14 +285,17 @@ impl View {
                 self.fit(Rect::spanning(stage.centre(), stage.centre()));
                 self.widen(cells, stage);
             }
-            _ => self.fit(stage.or(cells).unwrap_or(Rect::centred(EMPTY_VIEW[0], EMPTY_VIEW[1]))),
+            (_, Some(stage)) => self.fit_to(Fitted::Stage(stage)),
+            (Some(cells), None) => self.fit(cells),
+            (None, None) => self.fit_to(Fitted::Empty),
         }
     }
 
     /// Zooms out about the middle of `stage` to show the `cells` on it, unless the user has moved
     /// the view.
     pub fn widen(&mut self, cells: Rect, stage: Rect) {
-        let (Some(fitted), Some(cells)) = (self.fitted, cells.intersection(stage)) else { return };
+        let Some(Fitted::Cells(fitted)) = self.fitted else { return };
+        let Some(cells) = cells.intersection(stage) else { return };
         let Rect { min, max } = fitted.union(cells);
         let middle = stage.centre();
         let side = |low: i64, middle: i64, high: i64| 2 * (middle - low).max(high - middle) + 1;

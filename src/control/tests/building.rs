@@ -196,7 +196,7 @@ fn the_tour_takes_no_stray_click_and_keeps_its_speed_to_itself() {
     let ordinary = Rig::empty().clock.playback.speed;
     rig.wait(0.1);
     rig.stroke(&[(20, 20)]);
-    rig.send(Command::NextStop);
+    rig.send(Command::NextStop(1));
     assert_eq!(rig.tour_stop().map(|stop| stop.0), Some(2));
     rig.send(Command::New(Recipe::default()));
     assert_eq!((rig.question(), rig.tour_stop(), rig.clock.playback.speed), (None, None, ordinary));

@@ -55,7 +55,7 @@ fn a_failed_load_shows_its_cause_and_leaves_the_world() {
 fn leaving_asks_about_edits_but_never_about_watching() {
     for leave in [
         Command::Quit,
-        Command::Tour,
+        Command::Tour(TourChoice::Usual),
         Command::OpenLibrary("acorn".into()),
         Command::New(Recipe::default()),
     ] {

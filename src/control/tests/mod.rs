@@ -9,6 +9,7 @@ mod graph;
 mod rules;
 mod scripts;
 mod time;
+mod tours;
 mod trees;
 mod trying_rules;
 mod turns;
@@ -110,6 +111,7 @@ impl Rig {
         };
         let launch = Launch {
             world: pattern.map(|name| (source(name), Recipe::default())),
+            tour: TourChoice::Usual,
             run: false,
             palette: None,
             ignores_scripts: false,

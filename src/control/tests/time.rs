@@ -255,7 +255,7 @@ fn the_world_or_the_selection_is_identified() {
 fn in_a_small_terminal_the_tour_starts_close_and_ends_with_its_whole_stage() {
     let mut rig = Rig::new(None);
     *rig.runner.workspace.view_mut() = View::new(Size { width: 80, height: 66 }, Pixels::Coarse);
-    rig.send(Command::Tour);
+    rig.send(Command::Tour(TourChoice::Usual));
     let deadline = Deadline::new();
     for _ in 0..4 {
         assert!(
@@ -337,7 +337,7 @@ fn ships_that_run_ahead_of_their_reports_never_leave_the_margin() {
 fn with_reduced_motion_the_tour_waits_to_be_started_and_moved_on() {
     let mut rig = Rig::new(Some("block"));
     rig.send(Command::ReduceMotion);
-    rig.send(Command::Tour);
+    rig.send(Command::Tour(TourChoice::Usual));
     rig.wait(0.2);
     assert_eq!((rig.at(), rig.tour_stop().unwrap().0), ((Phase::Enter, 0), 1));
     rig.send(Command::SetSpeed(Speed::MAX));

@@ -38,36 +38,39 @@ impl Rig {
 #[test]
 fn the_outcome_follows_a_floating_paste_and_a_sweeps_trials_can_be_set_up() {
     let mut rig = with_cells("2o$2o!");
-    assert_eq!(rig.outcome(), "block, generation 0");
+    assert_eq!(rig.outcome(), "Leaves block. Settles at generation 0.");
     rig.send(Command::PasteText("bo$2bo$3o!".into()));
     rig.send(Command::Move(-12, -12));
-    assert_ne!(rig.outcome(), "block, generation 0");
+    assert_ne!(rig.outcome(), "Leaves block. Settles at generation 0.");
     rig.keys("Enter");
     rig.outcome();
     rig.send(Command::Sweep);
     rig.outcome();
-    let trials = &rig.forecast.gallery.as_ref().unwrap().as_ref().unwrap().trials;
+    let trials = &rig.forecast.gallery(rig.status().head).unwrap().as_ref().unwrap().trials;
     let headlines = Vec::from_iter(trials.iter().map(|trial| trial.outcome.headline()));
     // A glider can destroy a block, move it, miss it, or make a honey farm or a pi-heptomino of it.
-    assert!(headlines.len() == 5 && headlines[0].starts_with("nothing"), "{headlines:?}");
+    assert!(headlines.len() == 5 && headlines[0].starts_with("Leaves nothing"), "{headlines:?}");
     for (index, headline) in headlines.iter().enumerate() {
         rig.send(Command::TakeTrial(index));
         assert_eq!(&rig.outcome(), headline);
+        // Neither running nor undoing loses the gallery.
+        rig.send(if index % 2 == 0 { Command::GoTo(200) } else { Command::Undo });
     }
-    rig.send(Command::Move(1, 0));
-    rig.outcome();
-    assert!(rig.forecast.gallery.is_none());
+    rig.send(Command::RandomFill);
+    assert!(rig.forecast.gallery(rig.status().head).is_none());
+    rig.keys("Ctrl+Z");
+    assert!(rig.forecast.gallery(rig.status().head).is_some());
 }
 
 #[test]
 fn the_outcome_is_that_of_what_will_play() {
     let mut rig = Rig::empty();
     rig.send(Command::OpenText(super::answers::LATE_BLOCK.into()));
-    assert_eq!(rig.outcome(), "block × 2, generation 50");
+    assert_eq!(rig.outcome(), "Leaves 2 × block. Settles at generation 50.");
     rig.send(Command::GoTo(70));
     rig.stroke(&[(0, 20), (2, 20)]);
     rig.send(Command::GoTo(0));
-    assert_eq!(rig.outcome(), "block × 2, blinker, generation 70");
+    assert_eq!(rig.outcome(), "Leaves 2 × block and blinker. Settles at generation 70.");
 }
 
 #[test]
@@ -78,7 +81,7 @@ fn the_outcome_under_one_rule_is_never_shown_under_the_next() {
     rig.tick();
     let shown = rig.forecast.outcome.iter().flatten().next().map(|outcome| outcome.headline());
     assert_ne!(shown, Some(under_life));
-    assert!(rig.outcome().ends_with("generation 4"));
+    assert!(rig.outcome().ends_with("generation 4."));
 }
 
 #[test]
@@ -202,6 +205,6 @@ fn a_sweep_finds_the_many_ways_in_which_gliders_meet_at_right_angles() {
     rig.outcome();
     rig.send(Command::Sweep);
     rig.outcome();
-    let trials = &rig.forecast.gallery.as_ref().unwrap().as_ref().unwrap().trials;
+    let trials = &rig.forecast.gallery(rig.status().head).unwrap().as_ref().unwrap().trials;
     assert!(trials.len() > 15, "{}", trials.len());
 }

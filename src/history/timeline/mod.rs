@@ -247,7 +247,8 @@ impl Timeline {
         self.now() == self.position.moment && self.universe.is_settled()
     }
 
-    fn now(&self) -> Moment {
+    /// The moment that the universe is at.
+    pub fn now(&self) -> Moment {
         Moment { event: self.applied, generation: self.universe.generation() }
     }
 
@@ -268,6 +269,22 @@ impl Timeline {
                 self.set_out_for(before).await?;
                 return Err(error);
             }
+        }
+        self.undo.push(before);
+        Ok(())
+    }
+
+    /// Goes back to `moment` and makes a change there, all as one step for undo.
+    pub async fn edit_at(&mut self, moment: Moment, change: Change) -> Result<()> {
+        let before = self.position;
+        let furthest = moment.generation;
+        self.set_out_for(HistoryPosition { head: moment.event, moment, furthest, ..before })
+            .await?;
+        self.finish().await?;
+        if let Err(error) = self.extend_edit(change).await {
+            self.finish().await?;
+            self.set_out_for(before).await?;
+            return Err(error);
         }
         self.undo.push(before);
         Ok(())

@@ -19,7 +19,7 @@ use winit::window::{Window, WindowId};
 use super::outline;
 use crate::control::address::Address;
 use crate::control::effect::DocumentId;
-use crate::control::{Command, Settings, Tool};
+use crate::control::{Command, LESSON, Settings, Tool};
 use crate::device::Preference;
 use crate::files::folders::Folders;
 use crate::files::open::Upload;
@@ -85,7 +85,7 @@ async fn open(
     address: Address,
     mailbox: Mailbox,
 ) -> Result<Viewer> {
-    let Address { source, run, pause, embed, mut warning, .. } = address;
+    let Address { source, tour, run, pause, embed, mut warning, .. } = address;
     // The source is `None` if the address names no pattern, and an error if it names a bad one.
     let refused = source.as_ref().and_then(|source| source.as_ref().err()).map(Error::to_string);
     let world = source
@@ -94,6 +94,7 @@ async fn open(
     let folders = if embed { Folders::default() } else { Folders::under("storage".into()) };
     let launch = |world, run| Launch {
         world,
+        tour: tour.clone(),
         run,
         palette: None,
         ignores_scripts: false,
@@ -178,9 +179,13 @@ impl App {
         // A world is known by its tab, and by how many worlds that tab has held before it.
         let shown = (doc.id, doc.file.earlier_worlds);
         if self.addressed.replace(shown).is_some_and(|addressed| addressed != shown) {
-            page::set_fragment(
-                &doc.file.entry.as_ref().map_or(String::new(), |id| format!("pattern={id}")),
-            );
+            let tour = doc.clock.tour.as_ref().and_then(|touring| touring.tour.name);
+            let fragment = match &doc.file.entry {
+                Some(id) => format!("pattern={id}"),
+                None if tour == Some(LESSON) => format!("tour={LESSON}"),
+                None => String::new(),
+            };
+            page::set_fragment(&fragment);
         }
         // Settings are saved at each change, since a page is not reliably told that it is closing.
         if workspace.shared.preferences.settings != *stored {

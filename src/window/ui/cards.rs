@@ -10,7 +10,7 @@ use super::icons::{self, Icon};
 use super::message::MessageLine;
 use super::panel::PanelContext;
 use super::theme::{PHONE, colour};
-use super::{menus, message, minimap};
+use super::{menus, message, minimap, scrolling};
 use crate::control::{Command, Document, Tool};
 
 /// The points of width that the buttons for a selection, and for a floating paste, take in one row.
@@ -23,6 +23,7 @@ const LOW_VIEW: f32 = 300.0;
 pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message_line: MessageLine) {
     let doc = panel.doc;
     let theme = panel.theme;
+    let is_presenting = panel.shared.is_presenting;
     // This shows one card, at the corner or the edge of the view that `pivot` names.
     let mut card =
         |name: &str, pivot: Align2, margin: i8, contents: &dyn Fn(&mut Ui, &mut PanelContext)| {
@@ -38,6 +39,7 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message_line: M
     let is_framed_on_purpose = doc.clock.tour.is_some() || doc.script_state.steers;
     let has_room = area.size().min_elem() > 220.0;
     if !is_framed_on_purpose
+        && !is_presenting
         && has_room
         && let Some(map) = &doc.samples.survey.minimap
     {
@@ -48,6 +50,9 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message_line: M
             ui.set_width((area.width() - 48.0).clamp(80.0, 520.0));
             message::show(ui, panel, message_line);
         });
+    }
+    if is_presenting {
+        return;
     }
     if doc.editor.gesture.is_none()
         && let Some((rect, population)) = paste_or_selection(doc)
@@ -164,27 +169,23 @@ fn states(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
     let palette = panel.doc.palette(panel.shared);
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.spacing_mut().button_padding.x = 2.0;
-    ScrollArea::vertical()
-        .max_height(height.min(330.0))
-        .min_scrolled_height(height.min(330.0))
-        .show(ui, |ui| {
-            for state in 0..=(rule.states() - 1) as u8 {
-                // With a countdown, state 0 would have the colour of a ghost.
-                let countdown = if state == 0 { 0 } else { FRESH };
-                let fill = palette.of_cell(state, countdown, rule);
-                let ink = if fill.is_light() { egui::Color32::BLACK } else { egui::Color32::WHITE };
-                let edge = if state == panel.doc.editor.state {
-                    panel.theme.mark
-                } else {
-                    panel.theme.line
-                };
-                let text = egui::RichText::new(state.to_string()).small().color(ink);
-                let button = Button::new(text).fill(colour(fill)).stroke(Stroke::new(2.0, edge));
-                panel.wire(
-                    ui.add_sized(panel.theme.control(), button),
-                    &format!("Draw state {}", rule.describe_state(state)),
-                    Command::SetState(state),
-                );
-            }
-        });
+    let height = height.min(330.0);
+    let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+    scrolling::show(ui, area, |ui| {
+        for state in 0..=(rule.states() - 1) as u8 {
+            // With a countdown, state 0 would have the colour of a ghost.
+            let countdown = if state == 0 { 0 } else { FRESH };
+            let fill = palette.of_cell(state, countdown, rule);
+            let ink = if fill.is_light() { egui::Color32::BLACK } else { egui::Color32::WHITE };
+            let edge =
+                if state == panel.doc.editor.state { panel.theme.mark } else { panel.theme.line };
+            let text = egui::RichText::new(state.to_string()).small().color(ink);
+            let button = Button::new(text).fill(colour(fill)).stroke(Stroke::new(2.0, edge));
+            panel.wire(
+                ui.add_sized(panel.theme.control(), button),
+                &format!("Draw state {}", rule.describe_state(state)),
+                Command::SetState(state),
+            );
+        }
+    });
 }

@@ -5,14 +5,14 @@ use emberlife_base::IN_BROWSER;
 use emberlife_base::error::Result;
 use emberlife_base::wording::{printable, sentence};
 
-use super::fields::field;
+use super::fields::{field, paragraph};
 use super::panel::PanelContext;
 use super::search_form::SearchForm;
 use super::theme::PHONE;
 use super::thumbnail::Row;
 use super::world_forms::WorldForm;
-use super::{export_form, graph, help};
-use crate::control::{Command, Dialog, Listed, PathUse, parse_generation, parse_position};
+use super::{export_form, graph, help, scrolling};
+use crate::control::{Command, Dialog, Listed, PathUse, caption, parse_generation, parse_position};
 use crate::render::Size;
 
 /// What the open dialog's fields hold.
@@ -114,6 +114,7 @@ impl Dialogs {
             Some(Dialog::Path(what)) => panel.workspace.suggested_path(what).display().to_string(),
             Some(Dialog::Locate) => format!("{}, {}", centre.x, centre.y),
             Some(Dialog::Prompt(ref prompt)) => prompt.initial.clone().unwrap_or_default(),
+            Some(Dialog::Caption) => caption::of(&panel.doc.file.notes),
             Some(Dialog::Numbers(numbers)) => numbers.proposed().into(),
             // Of the other dialogs, only Go to generation uses the text.
             _ => self.last_goal.clone().unwrap_or(panel.doc.status().generation.to_string()),
@@ -151,11 +152,14 @@ impl Dialogs {
             let for_buttons = panel.theme.control().y + 20.0;
             // Help has its Close button at the top, so it needs no room for buttons underneath.
             let height = if *dialog == Dialog::Help { room.y } else { room.y - for_buttons };
-            let answers = ScrollArea::vertical()
-                .max_height(height)
-                .min_scrolled_height(height)
-                .show(ui, |ui| self.contents(ui, panel, dialog, types_paths))
-                .inner;
+            let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+            let answers = scrolling::show(ui, area, |ui| {
+                let answers = self.contents(ui, panel, dialog, types_paths);
+                if matches!(dialog, Dialog::Help | Dialog::Traceback(_) | Dialog::Question(_)) {
+                    scrolling::obey_keys(ui);
+                }
+                answers
+            });
             if *dialog != Dialog::Help {
                 buttons(ui, panel, answers);
             }
@@ -214,6 +218,11 @@ impl Dialogs {
                 field(ui, &mut self.text, "Two numbers", f32::INFINITY, self.needs_focus);
                 ui.weak(format!("{}.", sentence(numbers.hint())));
                 submit(ui, panel, "Apply", numbers.command(&self.text))
+            }
+            Dialog::Caption => {
+                paragraph(ui, &mut self.text, "Caption", self.needs_focus);
+                ui.weak("It is shown under this tab's world, and goes with the tab into a tour.");
+                submit(ui, panel, "Apply", Ok(Command::SetCaption(self.text.clone())))
             }
             Dialog::Graph => {
                 graph::show(ui, panel, (ui.ctx().content_rect().height() - 220.0).max(80.0));

@@ -9,8 +9,11 @@ use super::theme::colour;
 use crate::control::explain::{Fate, Verdict, neighbours};
 use crate::control::{Document, EXPLAIN_ZOOM};
 
-fn pointed(doc: &Document) -> Option<&Verdict> {
-    let cell = doc.editor.cursor.or(doc.view.hovered())?;
+/// The mark of a cell that will die. It stands out on a light cell and on a dark one.
+const CROSS: Color32 = Color32::from_rgb(0xe8, 0x28, 0x28);
+
+pub fn pointed(doc: &Document) -> Option<&Verdict> {
+    let cell = doc.editor.cursor.or(doc.view.hovered()).or(doc.view.pointed_at)?;
     doc.samples.verdicts.iter().find(|verdict| verdict.cell == cell)
 }
 
@@ -25,14 +28,14 @@ pub fn words(doc: &Document) -> String {
         None if matches!(rule.method(), Method::Lookup(_)) => {
             "A dot shows the state that a cell will turn to. Point at one for its name.".into()
         }
-        None => "Numbers count live neighbours. Ringed cells will be born and crossed cells will \
-            die. Point at or tap one to see why."
-            .into(),
+        None => {
+            "Numbers count live neighbours. A ring is born, a cross dies. Point to see why.".into()
+        }
     }
 }
 
-/// Lights up the neighbours of the cell that is pointed at. Then marks each cell with its fate, and
-/// writes its count of neighbours on top.
+/// Marks each cell with its fate and its count of neighbours. Then lights up the neighbours of the cell
+/// that is pointed at.
 pub fn show(overlay: &Overlay, panel: &PanelContext) {
     let doc = panel.doc;
     let theme = panel.theme;
@@ -50,25 +53,16 @@ pub fn show(overlay: &Overlay, panel: &PanelContext) {
     // The font shrinks so that the longest count fits in a cell.
     let font = FontId::proportional((side / (1.3 + 0.5 * digits as f32).max(2.0)).round().max(1.0));
     let ground = colour(palette.ground(&spec.rule));
-    if let Some(verdict) = pointed(doc) {
-        let Point { x, y } = verdict.cell;
-        let seen = doc.view.camera.visible();
-        for offsets in neighbours(spec, verdict.cell) {
-            let Some(in_view) = offsets.offset(x, y).intersection(seen) else { continue };
-            for near in in_view.points() {
-                overlay.cell(near, theme.mark.gamma_multiply(0.16), Stroke::new(1.0, theme.mark));
-            }
-        }
-        overlay.cell(verdict.cell, Color32::TRANSPARENT, Stroke::new(2.0, theme.mark));
-    }
+    // Age has nothing to do with a cell's fate, so all live cells get one colour.
+    let live = theme.text;
     for verdict in &doc.samples.verdicts {
         if verdict.neighbours == 0 && verdict.fate == Fate::StaysDead {
             continue;
         }
         let middle = overlay.middle(verdict.cell);
-        // Each fate paints its mark and gives the colour for the count. Births are rings and deaths
-        // are struck through, so that colour is not the only cue. A cell that `Turns` from one
-        // state to another gets a dot in its next colour, and no count.
+        // Each fate paints its mark and gives the colour for the count. A birth is a ring and a death
+        // a cross, so that colour is not the only cue. Live cells stay whole, so that their shape can
+        // still be seen. A cell that `Turns` from one state to another gets a dot in its next colour.
         let ink = match verdict.fate {
             Fate::Turns { from, to } if from == to => continue,
             Fate::Turns { to, .. } => {
@@ -82,20 +76,30 @@ pub fn show(overlay: &Overlay, panel: &PanelContext) {
             }
             Fate::StaysDead | Fate::Fades => theme.weak,
             Fate::Survives => {
-                painter.circle_filled(middle, side * 0.34, ground);
-                theme.text
+                overlay.cell(verdict.cell, live, Stroke::new(1.0, ground));
+                ground
             }
             Fate::Lonely | Fate::Crowded | Fate::Dies => {
-                for arm in [vec2(0.5, 0.5) * side, vec2(0.5, -0.5) * side] {
-                    painter.line_segment(
-                        [middle - arm, middle + arm],
-                        Stroke::new(side * 0.11, ground),
-                    );
+                overlay.cell(verdict.cell, live, Stroke::new(1.0, ground));
+                let corner = middle + vec2(0.3, -0.3) * side;
+                for arm in [vec2(0.12, 0.12) * side, vec2(0.12, -0.12) * side] {
+                    let stroke = Stroke::new((side * 0.08).max(1.2), CROSS);
+                    painter.line_segment([corner - arm, corner + arm], stroke);
                 }
-                painter.circle_filled(middle, side * 0.34, ground);
-                theme.bad
+                ground
             }
         };
         painter.text(middle, Align2::CENTER_CENTER, verdict.neighbours, font.clone(), ink);
+    }
+    if let Some(verdict) = pointed(doc) {
+        let Point { x, y } = verdict.cell;
+        let seen = doc.view.camera.visible();
+        for offsets in neighbours(spec, verdict.cell) {
+            let Some(in_view) = offsets.offset(x, y).intersection(seen) else { continue };
+            for near in in_view.points() {
+                overlay.cell(near, theme.mark.gamma_multiply(0.16), Stroke::new(1.0, theme.mark));
+            }
+        }
+        overlay.cell(verdict.cell, Color32::TRANSPARENT, Stroke::new(2.0, theme.mark));
     }
 }

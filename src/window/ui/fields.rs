@@ -16,12 +16,20 @@ pub fn field(
     focus: bool,
 ) -> egui::Response {
     let length = text.chars().count();
-    let mut output = TextEdit::singleline(text)
-        .hint_text(hint.to_owned())
-        .margin(margin(ui))
-        .desired_width(width)
-        .return_key(None)
-        .show(ui);
+    let edit = TextEdit::singleline(text).hint_text(hint.to_owned()).desired_width(width);
+    show(ui, edit, length, focus)
+}
+
+/// The same for a text that wraps over several lines. Enter does not start a line.
+pub fn paragraph(ui: &mut Ui, text: &mut String, hint: &str, focus: bool) -> egui::Response {
+    let length = text.chars().count();
+    let edit = TextEdit::multiline(text).hint_text(hint.to_owned()).desired_width(f32::INFINITY);
+    show(ui, edit, length, focus)
+}
+
+/// `length` is the number of characters in the box.
+fn show(ui: &mut Ui, edit: TextEdit, length: usize, focus: bool) -> egui::Response {
+    let mut output = edit.margin(margin(ui)).return_key(None).show(ui);
     if focus {
         let all = egui::text::CCursorRange::two(
             egui::text::CCursor::new(0),

@@ -1,16 +1,15 @@
 //! The panel with two pages: what this world is or settles into, and what the last search found.
 
-use egui::{Grid, Label, ScrollArea, Sense, Ui, vec2};
-use emberlife_analysis::apgcode::describe;
+use egui::{Grid, Label, Ui, vec2};
 use emberlife_analysis::census::Census;
 use emberlife_analysis::identify::Identity;
-use emberlife_base::wording::{grouped, sentence};
+use emberlife_base::wording::sentence;
 
 use super::finds::FindsPage;
+use super::objects::ObjectRow;
 use super::panel::PanelContext;
 use super::period_map;
-use super::thumbnail::Row;
-use crate::control::Thumbnail;
+use super::scrolling;
 use crate::control::report::{Report, Subject};
 use crate::control::{Command, Dialog, PathUse};
 
@@ -104,7 +103,7 @@ impl FindingsPanel {
                 }
             });
         }
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        scrolling::rest_of_panel(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
             match report {
                 Report::Identity(_, found) => identity(ui, panel, found),
@@ -118,13 +117,13 @@ impl FindingsPanel {
         ui.label(census.headline());
         ui.add_space(6.0);
         for object in &census.objects {
-            let row = Row {
-                title: &describe(&object.apgcode),
-                detail: &object.apgcode,
-                figure: &grouped(object.count),
-                sense: Sense::click(),
+            let row = ObjectRow {
+                apgcode: &object.apgcode,
+                rule: &panel.doc.status().spec.rule,
+                picture: &object.picture,
+                count: object.count,
             };
-            let row = row.show(ui, panel, || Thumbnail::of(&object.picture.to_cells()));
+            let row = row.show(ui, panel);
             if row.on_hover_text("Click to find one, and again for the next").clicked() {
                 let nth = match &self.last_found {
                     Some((apgcode, nth)) if *apgcode == object.apgcode => nth + 1,

@@ -1,13 +1,12 @@
 //! What a soup search has found, while it runs and afterwards.
 
-use egui::{Sense, Ui};
+use egui::Ui;
 use emberlife_analysis::apgcode::{ObjectKind, describe};
 use emberlife_analysis::search::{Find, Haul, Record, Soups, seed_name};
 use emberlife_base::wording::grouped;
 
+use super::objects::ObjectRow;
 use super::panel::PanelContext;
-use super::thumbnail::Row;
-use crate::control::Thumbnail;
 use crate::control::report::{open_find, open_soup};
 
 const FILTERS: [(Option<ObjectKind>, &str); 5] = [
@@ -81,13 +80,9 @@ impl FindsPage {
         // A haul lists the commonest objects first.
         let wanted = Vec::from_iter(haul.objects.iter().rev().filter(is_wanted));
         for &find in wanted.iter().take(MOST_ROWS) {
-            let row = Row {
-                title: &describe(&find.apgcode),
-                detail: &find.apgcode,
-                figure: &grouped(find.count),
-                sense: Sense::click(),
-            };
-            if row.show(ui, panel, || Thumbnail::of(&find.picture.to_cells())).clicked() {
+            let Find { apgcode, picture, count, .. } = find;
+            let row = ObjectRow { apgcode, rule: &soups.overlay.spec.rule, picture, count: *count };
+            if row.show(ui, panel).clicked() {
                 panel.send(open_find(soups, find));
                 self.chosen = Some(find.clone());
             }

@@ -1,11 +1,12 @@
 //! The panel with the population graph and the snapshots.
 
-use egui::{Align, Key, Layout, RichText, ScrollArea, TextEdit, Ui};
+use egui::{Align, Key, Layout, RichText, TextEdit, Ui};
 use emberlife_base::error::byte_size;
 use emberlife_base::wording::{grouped, printable};
 
 use super::icons::Icon;
 use super::panel::PanelContext;
+use super::scrolling;
 use super::{fields, graph};
 use crate::control::{Command, Dialog, PathUse};
 use crate::history::Timeline;
@@ -20,7 +21,7 @@ impl HistoryPanel {
     pub fn show(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
         let status = panel.doc.status();
         let theme = panel.theme;
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        scrolling::rest_of_panel(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.label(theme.caption("Population"));
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -79,7 +80,7 @@ impl HistoryPanel {
                 Timeline::TOO_LARGE.into()
             } else {
                 format!(
-                    "History uses {} of {}.",
+                    "Being able to go back takes {} of {}.",
                     byte_size(status.checkpoint_bytes),
                     byte_size(Timeline::DEFAULT_BUDGET)
                 )

@@ -1,11 +1,12 @@
 //! The pattern's name, author and comments, to read and to edit.
 
-use egui::{Align, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Align, Layout, RichText, TextEdit, Ui, vec2};
 use emberlife_base::wording::printable;
 use emberlife_life::Notes;
 
 use super::fields;
 use super::panel::PanelContext;
+use super::scrolling;
 use crate::control::{Command, links};
 
 #[derive(Default)]
@@ -119,9 +120,9 @@ impl InformationPanel {
                 }
             });
         });
-        ScrollArea::vertical()
-            .auto_shrink(false)
-            .show(ui, |ui| if self.is_editing { self.edit(ui, panel) } else { read(ui, panel) });
+        scrolling::rest_of_panel(ui, |ui| {
+            if self.is_editing { self.edit(ui, panel) } else { read(ui, panel) }
+        });
     }
 
     fn edit(&mut self, ui: &mut Ui, panel: &mut PanelContext) {

@@ -1,15 +1,18 @@
 //! Where each panel goes, and which are open.
 
-use egui::{Panel, Ui};
+use egui::{Area, Id, Order, Panel, Popup, Sense, Ui};
 
 use super::menu_bar::MenuBar;
 use super::message::MessageLine;
 use super::panel::PanelContext;
+use super::placement::Placement;
 use super::theme::{PHONE, Theme};
-use super::{canvas, cards, dialogs, findings, history, information, library, message, outcome};
+use super::{
+    canvas, caption, cards, dialogs, findings, history, information, library, message, outcome,
+};
 use super::{player, rule_editor, status, tabs, toolbar, tour};
 use crate::control::{Command, SharedState, Workspace};
-use crate::render::{Pixel, Size};
+use crate::render::Pixel;
 
 /// In a window narrower than this many points, one side panel closes when the other opens.
 const NARROW: f32 = 900.0;
@@ -37,8 +40,7 @@ pub struct Interface {
     is_touch_screen: bool,
     /// Whether a finger has been used.
     pub is_touched: bool,
-    /// Where the world's view starts, in the window's pixels.
-    pub corner: Pixel,
+    placement: Placement,
     /// Whether a panel takes the whole width, so that the world is out of sight.
     pub is_covered: bool,
     /// Whether the path being asked for is typed, and not chosen in the system's dialog.
@@ -46,8 +48,6 @@ pub struct Interface {
     theme: Option<Theme>,
     narrow: bool,
     status_height: f32,
-    /// The room that the last frame's side panels took.
-    side_room: f32,
     right: Option<RightPanel>,
     rule_editor: rule_editor::RuleEditor,
     menu_bar: MenuBar,
@@ -62,6 +62,11 @@ pub struct Interface {
 impl Interface {
     pub fn new(is_touch_screen: bool) -> Self {
         Self { is_touch_screen, is_touched: is_touch_screen, ..Self::default() }
+    }
+
+    /// Where the world's view starts, in the window's pixels.
+    pub fn corner(&self) -> Pixel {
+        self.placement.corner
     }
 
     pub fn focus_menus(&mut self) {
@@ -110,7 +115,7 @@ impl Interface {
 
     /// Adapts a key's command to what is on screen. `None` means that the key is ignored: an
     /// embedded viewer takes only the keys for watching, and cells that a panel covers cannot be
-    /// edited. Esc closes the library if it has nothing else to cancel.
+    /// edited. With nothing else to cancel, Esc ends a presentation or closes the library.
     pub fn route_key(&self, command: Command, workspace: &Workspace) -> Option<Command> {
         let editor = &workspace.front().editor;
         // Space draws when there is a cursor, and Enter puts a floating paste down.
@@ -122,6 +127,11 @@ impl Interface {
         match command {
             _ if self.is_embedded && !command.is_for_watching() => None,
             _ if self.is_covered && edits_cells => None,
+            Command::Cancel
+                if workspace.shared.is_presenting && !workspace.has_something_to_cancel() =>
+            {
+                Some(Command::Present)
+            }
             Command::Cancel if self.library.open && !workspace.has_something_to_cancel() => {
                 Some(Command::CloseLibrary)
             }
@@ -136,8 +146,9 @@ impl Interface {
 
     /// Whether a dialog or the library has been asked for, but cannot take keys yet.
     pub fn awaits_focus(&self, shared: &SharedState) -> bool {
-        self.library.just_opened
-            || self.menu_bar.wanted.is_some()
+        // A presentation shows no panel or menu that could take the keyboard.
+        let awaits_panel = self.library.just_opened || self.menu_bar.wanted.is_some();
+        (awaits_panel && !shared.is_presenting)
             || !self.dialogs.is_ready_for(shared.dialog.as_ref())
     }
 
@@ -163,20 +174,31 @@ impl Interface {
         self.narrow = ui.available_width() < NARROW;
         let is_low = ui.available_height() < LOW;
         let mut commands = std::mem::take(&mut self.commands);
-        if self.is_embedded {
-            let panel = &mut PanelContext::new(workspace, theme, &mut commands);
+        let is_presenting = workspace.shared.is_presenting;
+        workspace.shared.wants_outcome = self.right == Some(RightPanel::Outcome);
+        let panel = &mut PanelContext::new(workspace, theme, &mut commands);
+        if is_presenting {
+            caption::presented(ui, panel, self.is_touched);
+        } else if self.is_embedded {
             Panel::bottom("player").frame(theme.bar()).show(ui, |ui| player::show(ui, panel));
+            panel.is_embedded = true;
+            caption::under_world(ui, panel);
         } else {
-            self.editor_panels(ui, workspace, theme, &mut commands, is_low);
+            self.editor_panels(ui, panel, is_low);
         }
         let area = ui.available_rect_before_wrap();
-        self.place_view(area, ui.pixels_per_point(), workspace);
+        self.is_covered = area.width() < NARROWEST_VIEW;
+        // A view that a panel covers keeps its size, so that a pattern that is opened from the
+        // panel is fitted to the view that will come back.
+        if !self.is_covered {
+            self.placement.place(ui, area, workspace);
+        }
 
         let panel = &mut PanelContext::new(workspace, theme, &mut commands);
         if !self.is_covered {
             canvas::show(ui, area, panel);
             if !self.is_embedded {
-                let message_floats = is_low && message::is_urgent(panel);
+                let message_floats = (is_low || is_presenting) && message::is_urgent(panel);
                 cards::show(ui, area, panel, self.message_line(message_floats));
             }
         }
@@ -195,41 +217,16 @@ impl Interface {
     }
 
     /// Shows everything that stands round the world in a viewer that is not embedded.
-    fn editor_panels(
-        &mut self,
-        ui: &mut Ui,
-        workspace: &mut Workspace,
-        theme: Theme,
-        commands: &mut Vec<Command>,
-        is_low: bool,
-    ) {
+    fn editor_panels(&mut self, ui: &mut Ui, panel: &mut PanelContext, is_low: bool) {
         let width = ui.available_width();
-        workspace.shared.wants_outcome = self.right == Some(RightPanel::Outcome);
-        self.bars(ui, &mut PanelContext::new(workspace, theme, commands), is_low);
-        self.side_panels(ui, &mut PanelContext::new(workspace, theme, commands));
-        // Opening or closing a side panel resizes the view, which must not fit the world again.
-        // The tour's panel is left out of this, since it comes with a new world that needs fitting.
-        let side_room = (width - ui.available_width()).round();
-        if self.side_room != side_room {
-            self.side_room = side_room;
-            workspace.view_mut().hold_zoom();
-        }
-        self.tour_panel(ui, &mut PanelContext::new(workspace, theme, commands), is_low);
-    }
-
-    /// Gives the world's view the `area` that the panels have left, which is in points.
-    fn place_view(&mut self, area: egui::Rect, pixels_per_point: f32, workspace: &mut Workspace) {
-        let pixels = |points: f32| (points * pixels_per_point).round().max(0.0);
-        self.corner = Pixel::new(pixels(area.min.x).into(), pixels(area.min.y).into());
-        self.is_covered = area.width() < NARROWEST_VIEW;
-        workspace.view_mut().density = pixels_per_point.into();
-        // A view that a panel covers keeps its size, so that a pattern that is opened from the
-        // panel is fitted to the view that will come back.
-        if !self.is_covered {
-            workspace.view_mut().resize(Size {
-                width: pixels(area.width()).max(1.0) as u32,
-                height: pixels(area.height()).max(1.0) as u32,
-            });
+        self.bars(ui, panel, is_low);
+        self.side_panels(ui, panel);
+        let has_side_panel = ui.available_width() < width - 1.0;
+        let is_watching = panel.doc.clock.tour.as_ref().is_some_and(|it| !it.tour.is_lesson());
+        if is_watching && !has_side_panel {
+            self.tour_panel(ui, panel, is_low);
+        } else if !is_watching && ui.available_width() >= NARROWEST_VIEW {
+            caption::under_world(ui, panel);
         }
     }
 
@@ -255,6 +252,11 @@ impl Interface {
         Panel::top("toolbar")
             .frame(theme.bar())
             .show(ui, |ui| toolbar::show(ui, panel, open, &mut self.menu_bar));
+        if Popup::is_any_open(ui.ctx()) {
+            // A mouse goes from one menu's title straight to another's, so those stay within reach.
+            let whole = ui.ctx().content_rect();
+            shield(ui, if theme.is_touch { whole } else { ui.available_rect_before_wrap() });
+        }
         if panel.workspace.documents().len() > 1 {
             Panel::top("tabs")
                 .frame(theme.bar().inner_margin(egui::Margin::symmetric(10, 3)))
@@ -275,11 +277,7 @@ impl Interface {
 
     fn tour_panel(&self, ui: &mut Ui, panel: &mut PanelContext, is_low: bool) {
         let theme = panel.theme;
-        let has_side_panel = self.side_room > 0.0;
-        if panel.doc.clock.tour.is_none() || has_side_panel {
-            return;
-        }
-        if ui.available_width() >= PHONE + 120.0 {
+        if !self.narrow {
             side_panel(ui, Panel::left("tour"), theme, 276.0, |ui| tour::beside(ui, panel));
         } else {
             Panel::top("tour above")
@@ -324,6 +322,14 @@ impl Interface {
             None => self.findings.show(ui, panel),
         });
     }
+}
+
+/// Covers `area` unseen, under an open menu. A click that closes the menu then presses nothing else.
+fn shield(ui: &Ui, area: egui::Rect) {
+    let cover = Area::new(Id::unique("shield")).order(Order::Middle).fixed_pos(area.min);
+    let cover = cover.sense(Sense::CLICK | Sense::DRAG).constrain(false).fade_in(false);
+    let shown = cover.show(ui.ctx(), |ui| ui.set_min_size(area.size()));
+    ui.ctx().move_to_top(shown.response.layer_id);
 }
 
 /// Whether a command opens, floats or finds something that was chosen from a list.

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use egui::{Align, Key, Label, Layout, Modifiers, ScrollArea, Sense, Ui, UiBuilder, vec2};
+use egui::{Align, Key, Label, Layout, Modifiers, Sense, Ui, UiBuilder, vec2};
 use emberlife_base::wording::printable;
 use emberlife_formats::ReadOptions;
 use emberlife_formats::library::{Entry, Kind, Library};
 
 use super::fields::field;
 use super::panel::PanelContext;
+use super::scrolling;
 use super::thumbnail::{self, THUMBNAIL};
 use crate::control::{Command, Thumbnail};
 use crate::files::patterns;
@@ -115,7 +116,7 @@ impl LibraryPanel {
             }
         }
 
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        scrolling::rest_of_panel(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
             let height = matches.last().map_or(0.0, |row| row.top + ROW_HEIGHT);
             let (_, list) = ui.allocate_space(vec2(ui.available_width(), height));

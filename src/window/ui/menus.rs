@@ -9,7 +9,10 @@ use emberlife_engine::EngineChoice;
 use emberlife_life::Turn;
 
 use super::panel::PanelContext;
-use crate::control::{Command, Dialog, Numbers, PasteMode, PathUse, Tool, keys};
+use super::scrolling;
+use crate::control::{
+    Command, Dialog, LESSON, Numbers, PasteMode, PathUse, Tool, TourChoice, keys,
+};
 
 pub type Contents = fn(&mut Ui, &mut PanelContext);
 
@@ -32,7 +35,8 @@ pub fn popup(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) -> Respon
     let (button, _) = menu.config(config).ui(ui, |ui| {
         ui.set_max_width(ui.max_rect().width().min(window.width() - 24.0));
         let height = window.height() - 80.0;
-        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+        scrolling::show(ui, area, |ui| {
             ui.set_min_width(220.0);
             ui.spacing_mut().item_spacing.y = 2.0;
             ui.spacing_mut().button_padding.x = 8.0;
@@ -59,7 +63,7 @@ fn submenu(
         folded(ui, title, |ui| contents(ui, panel));
     } else {
         ui.menu_button(title, |ui| {
-            ScrollArea::vertical().max_height(320.0).show(ui, |ui| contents(ui, panel));
+            scrolling::show(ui, ScrollArea::vertical().max_height(320.0), |ui| contents(ui, panel));
         });
     }
 }
@@ -73,9 +77,6 @@ fn add(ui: &mut Ui, panel: &mut PanelContext, button: Button, enabled: bool, com
         None => button.wrap_mode(egui::TextWrapMode::Truncate),
     };
     let response = ui.add_enabled(enabled, button);
-    if response.gained_focus() {
-        response.scroll_to_me(None);
-    }
     // The ring shows which item has the keyboard, even one that is already lit as switched on.
     if response.has_focus() {
         let ring = Stroke::new(1.0, panel.theme.text);
@@ -91,7 +92,7 @@ pub fn item(ui: &mut Ui, panel: &mut PanelContext, label: &str, enabled: bool, c
     add(ui, panel, Button::new(label), enabled, command);
 }
 
-fn choice(ui: &mut Ui, panel: &mut PanelContext, label: &str, chosen: bool, command: Command) {
+pub fn choice(ui: &mut Ui, panel: &mut PanelContext, label: &str, chosen: bool, command: Command) {
     add(ui, panel, Button::new(label).selected(chosen), true, command);
 }
 
@@ -121,6 +122,7 @@ fn file(ui: &mut Ui, panel: &mut PanelContext) {
     ui.separator();
     item(ui, panel, "Save", true, Command::Save);
     item(ui, panel, "Save as…", true, path(PathUse::Save));
+    item(ui, panel, "Save the tabs as a tour…", true, path(PathUse::Tour));
     item(ui, panel, "Export picture…", true, path(PathUse::Picture));
     item(ui, panel, "Export animation…", true, path(PathUse::Animation));
     ui.separator();
@@ -241,6 +243,7 @@ fn view(ui: &mut Ui, panel: &mut PanelContext) {
     item(ui, panel, "Smaller interface", true, Command::Scale(-1));
     choice(ui, panel, "Reduce motion", panel.shared.reduces_motion(), Command::ReduceMotion);
     item(ui, panel, "Full screen", true, Command::FullScreen);
+    item(ui, panel, "Present", true, Command::Present);
 }
 
 fn world(ui: &mut Ui, panel: &mut PanelContext) {
@@ -276,5 +279,9 @@ fn world(ui: &mut Ui, panel: &mut PanelContext) {
     item(ui, panel, "Search soups…", true, Command::Show(Dialog::Search));
     item(ui, panel, "Show the last search", panel.shared.finds.is_some(), Command::Finds);
     ui.separator();
-    item(ui, panel, "Play the tour", true, Command::Tour);
+    item(ui, panel, "Play the tour", true, Command::Tour(TourChoice::Usual));
+    item(ui, panel, "Take the lesson", true, Command::Tour(TourChoice::Named(LESSON.into())));
+    item(ui, panel, "Write a caption…", true, Command::Show(Dialog::Caption));
+    let is_touring = panel.doc.clock.tour.is_some();
+    item(ui, panel, "Open the tour's stops as tabs", is_touring, Command::TourToTabs);
 }

@@ -21,8 +21,11 @@ fn mouse_hint(panel: &PanelContext) -> String {
     let editor = &panel.doc.editor;
     let hint = match editor.tool {
         _ if editor.is_moving() => "Let go to put it down. Esc leaves it where it was.",
-        _ if editor.floating.is_some() => {
+        _ if editor.floating.as_ref().is_some_and(|floating| floating.follows_pointer) => {
             "Click or press Enter to place it. Arrows move it, < and > turn it, and Esc drops it."
+        }
+        _ if editor.floating.is_some() => {
+            "Click or press Enter to place it where it is. A drag or the arrows move it."
         }
         _ if doc.view.explain => return explanation::words(doc),
         _ if editor.cursor.is_some() => {
@@ -38,6 +41,9 @@ fn mouse_hint(panel: &PanelContext) -> String {
         _ if doc.view.heat => {
             "The brighter a place, the more it has changed since the heat map was turned on. A \
              turns it off."
+        }
+        _ if doc.clock.tour.is_some() && !doc.clock.is_touring_unattended() => {
+            "PageDown goes on and PageUp goes back. R and then Enter play this stop again."
         }
         _ if doc.clock.tour.is_some() => {
             "Scroll to zoom, drag to look around, and press H for help."
@@ -77,7 +83,9 @@ fn touch_hint(panel: &PanelContext) -> String {
 /// Whether there is more to say than a hint.
 pub fn is_urgent(panel: &PanelContext) -> bool {
     let has_notice = panel.shared.notice.is_some() && panel.shared.refused.is_none();
-    has_notice || panel.workspace.progress().is_some() || panel.doc.view.explain
+    // Under a caption, Explain speaks only of a cell that is pointed at.
+    let explains = explanation::pointed(panel.doc).is_some() || panel.doc.narration().is_empty();
+    has_notice || panel.workspace.progress().is_some() || (panel.doc.view.explain && explains)
 }
 
 pub fn show(ui: &mut Ui, panel: &mut PanelContext, line: MessageLine) {
@@ -91,7 +99,9 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, line: MessageLine) {
         vec2(ui.available_width(), 18.0),
         Layout::right_to_left(Align::Min),
         |ui| {
-            ui.set_min_height(18.0);
+            // An explanation that wraps has its room from the start, so it never covers its own cell.
+            let explains_to_finger = line == MessageLine::ForFingers && panel.doc.view.explain;
+            ui.set_min_height(if explains_to_finger { 36.0 } else { 18.0 });
             if let Some((label, share)) = panel.workspace.progress() {
                 panel.wire(ui.button("Cancel"), "Stop here", Command::Cancel);
                 ui.allocate_ui_with_layout(
@@ -114,8 +124,8 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, line: MessageLine) {
                     let ink = if notice.is_error { theme.bad } else { theme.mark };
                     Label::new(RichText::new(notice.sentence()).color(ink)).wrap()
                 }
-                // A finger gets no tooltip with the rest of an explanation.
-                _ if line == MessageLine::ForFingers && panel.doc.view.explain => {
+                // Neither a finger nor a card has a tooltip with the rest of an explanation.
+                _ if explains_to_finger || ui.layer_id().order != egui::Order::Background => {
                     Label::new(RichText::new(hint(panel)).weak()).wrap()
                 }
                 _ => Label::new(RichText::new(hint(panel)).weak()).truncate(),

@@ -1,6 +1,7 @@
 //! The panels and dialogs round the world. They read the workspace and answer with commands.
 
 mod canvas;
+mod caption;
 mod cards;
 mod dialogs;
 pub mod explanation;
@@ -21,13 +22,17 @@ mod menu_bar;
 mod menus;
 mod message;
 mod minimap;
+mod objects;
 mod outcome;
 mod overlay;
 mod panel;
 mod period_map;
+mod placement;
 mod player;
 mod rule_editor;
+mod scrolling;
 mod search_form;
+mod speed;
 mod status;
 mod tabs;
 mod theme;

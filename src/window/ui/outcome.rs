@@ -1,12 +1,13 @@
 //! The panel that says what the world becomes, and the gallery of a sweep.
 
-use egui::{ProgressBar, RichText, ScrollArea, Sense, Ui, Vec2};
+use egui::{ProgressBar, RichText, Sense, Ui, Vec2};
 use emberlife_analysis::apgcode::describe;
 use emberlife_analysis::outcome::Outcome;
 use emberlife_analysis::sweep::Gallery;
 use emberlife_base::wording::{grouped, sentence};
 
 use super::panel::PanelContext;
+use super::scrolling;
 use super::thumbnail::{self, Row, THUMBNAIL};
 use crate::control::{Command, Thumbnail};
 
@@ -28,7 +29,7 @@ fn outcome(ui: &mut Ui, panel: &PanelContext, outcome: &Outcome) {
         whole.on_hover_text("The world at the end");
         ui.horizontal_wrapped(|ui| {
             for object in outcome.census.objects.iter().take(MOST_PICTURED) {
-                let name = format!("{} × {}", describe(&object.apgcode), grouped(object.count));
+                let name = format!("{} × {}", grouped(object.count), describe(&object.apgcode));
                 let thumbnail = Thumbnail::of(&object.picture.to_cells());
                 picture(ui, panel, &thumbnail, THUMBNAIL).on_hover_text(name);
             }
@@ -44,7 +45,7 @@ fn gallery(ui: &mut Ui, panel: &mut PanelContext, gallery: &Gallery) {
         if *abandoned > 0 { format!(" Another {abandoned} took too long.") } else { String::new() };
     let counts = format!("{} outcomes of {} trials.{left_out}", trials.len(), tried - abandoned);
     ui.weak(format!("{counts} Click one to set it up."));
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+    scrolling::rest_of_panel(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         for (index, trial) in trials.iter().enumerate() {
             let title = &trial.outcome.objects();
@@ -85,7 +86,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
     let has_ship = editor.selection.is_some() || editor.floating.is_some();
     let sweep = ui.add_enabled(has_ship, egui::Button::new("Sweep the selected ship"));
     panel.wire(sweep, "Try it on the lanes beside its own, at each timing", Command::Sweep);
-    match (forecast.sweep_progress(), &forecast.gallery) {
+    match (forecast.sweep_progress(), forecast.gallery(panel.doc.status().head)) {
         (Some(share), _) => {
             ui.add(ProgressBar::new(share).desired_height(6.0).fill(panel.theme.accent));
         }

@@ -12,12 +12,15 @@ pub struct PanelContext<'a> {
     pub doc: &'a Document,
     pub shared: &'a SharedState,
     pub theme: Theme,
+    /// Whether the viewer is in somebody else's page, and only for watching.
+    pub is_embedded: bool,
     commands: &'a mut Vec<Command>,
 }
 
 impl<'a> PanelContext<'a> {
     pub fn new(workspace: &'a Workspace, theme: Theme, commands: &'a mut Vec<Command>) -> Self {
-        Self { workspace, doc: workspace.front(), shared: &workspace.shared, theme, commands }
+        let doc = workspace.front();
+        Self { workspace, doc, shared: &workspace.shared, theme, is_embedded: false, commands }
     }
 
     pub fn send(&mut self, command: Command) {

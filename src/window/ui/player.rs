@@ -19,7 +19,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
         ui.spacing_mut().interact_size.y = panel.theme.control().y;
         toolbar::transport(ui, panel);
         if is_roomy {
-            toolbar::speed(ui, panel);
+            super::speed::show(ui, panel);
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             panel.action(ui, Icon::OPEN, "Open in the editor", Command::OpenEditor);

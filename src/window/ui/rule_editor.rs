@@ -5,12 +5,13 @@
 //! rule has a condition if its `Table` gives a live cell for the condition's `example`
 //! neighbourhood.
 
-use egui::{Align, Button, Grid, Key, Layout, RichText, ScrollArea, TextEdit, Ui, Vec2, vec2};
+use egui::{Align, Align2, Button, FontId, Key, Layout, RichText, TextEdit, Ui, Vec2, vec2};
 use emberlife_base::error::Result;
 use emberlife_base::wording::{printable, sentence};
-use emberlife_life::{Condition, Rule, RuleChoice, Soup, Table};
+use emberlife_life::{Condition, Rect, Rule, RuleChoice, Soup, Table};
 
 use super::panel::PanelContext;
+use super::scrolling;
 use super::{explored, fields, help};
 use crate::control::Command;
 use crate::control::effect::JobKind;
@@ -65,6 +66,32 @@ fn switch(
     let button = Button::new(RichText::new(label).color(ink)).selected(held == Held::All);
     let size = if panel.theme.is_touch { panel.theme.control() } else { Vec2::splat(25.0) };
     ui.add_sized(size, button).accessible_name(name)
+}
+
+/// A switch for one shape, with a picture of its neighbours and under that its letter.
+fn shape_switch(
+    ui: &mut Ui,
+    panel: &PanelContext,
+    shape: Condition,
+    is_held: bool,
+) -> egui::Response {
+    /// The side of a cell in the picture, in points.
+    const CELL: f32 = 7.0;
+    let theme = panel.theme;
+    let size = vec2(31.0, 44.0).max(theme.control());
+    let button = ui.add_sized(size, Button::new("").selected(is_held));
+    let ink = if is_held { theme.accent } else { theme.text };
+    let middle = button.rect.center_top() + vec2(0.0, 2.0 * CELL + 1.0);
+    for cell in Rect::centred(3, 3).points() {
+        let is_live = shape.example & Table::weight(cell.x, cell.y) != 0;
+        let centre = middle + vec2(cell.x as f32, cell.y as f32) * CELL;
+        let square = egui::Rect::from_center_size(centre, Vec2::splat(CELL - 1.0));
+        ui.painter().rect_filled(square, 0.0, if is_live { ink } else { theme.well });
+    }
+    let letter = String::from_iter(shape.letter);
+    let foot = button.rect.center_bottom() - vec2(0.0, 2.0);
+    ui.painter().text(foot, Align2::CENTER_BOTTOM, letter, FontId::proportional(13.0), ink);
+    button.accessible_name(shape.to_string())
 }
 
 impl RuleEditor {
@@ -172,28 +199,23 @@ impl RuleEditor {
         }
     }
 
-    /// A row for each count, such as B2, with a switch for the letter of each of its shapes. The
-    /// counts 0 and 8 have only one shape, and so no row.
+    /// A row for each count, such as B2, with a switch for each of its shapes. The counts 0 and 8
+    /// have only one shape, and so no row.
     fn letters(&mut self, ui: &mut Ui, panel: &mut PanelContext, table: Table) {
         let counts = Condition::all().chunk_by(|one, other| one.has_count_of(*other));
-        Grid::new("letters").num_columns(2).min_col_width(20.0).show(ui, |ui| {
-            for shapes in counts.filter(|shapes| shapes.len() > 1) {
-                ui.weak(Condition { letter: None, ..shapes[0] }.to_string());
-                ui.horizontal_wrapped(|ui| {
-                    for &shape in shapes {
-                        let is_held = table.get(shape.example);
-                        let label = String::from_iter(shape.letter);
-                        let held = if is_held { Held::All } else { Held::Nothing };
-                        let button = switch(ui, panel, &label, shape.to_string(), held);
-                        let example = (shape.example, is_held);
-                        if button.on_hover_ui(|ui| help::picture(ui, panel, example)).clicked() {
-                            self.toggle(panel, table, |other| other == shape);
-                        }
+        for shapes in counts.filter(|shapes| shapes.len() > 1) {
+            ui.weak(Condition { letter: None, ..shapes[0] }.to_string());
+            ui.horizontal_wrapped(|ui| {
+                for &shape in shapes {
+                    let is_held = table.get(shape.example);
+                    let button = shape_switch(ui, panel, shape, is_held);
+                    let example = (shape.example, is_held);
+                    if button.on_hover_ui(|ui| help::picture(ui, panel, example)).clicked() {
+                        self.toggle(panel, table, |other| other == shape);
                     }
-                });
-                ui.end_row();
-            }
-        });
+                }
+            });
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
@@ -202,7 +224,7 @@ impl RuleEditor {
             self.open = false;
         }
         let rule = &panel.doc.status().spec.rule;
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        scrolling::rest_of_panel(ui, |ui| {
             self.text_box(ui, panel);
             // The button has one size under both its names, so that those beside it keep their places.
             let explore_size = vec2(EXPLORE_WIDTH, ui.spacing().interact_size.y);

@@ -52,6 +52,7 @@ impl SearchForm {
             for symmetry in Symmetry::all().filter(|symmetry| symmetry.check(rule).is_ok()) {
                 ui.selectable_value(&mut self.symmetry, Some(symmetry), symmetry.to_string());
             }
+            super::scrolling::follow_focus(ui);
         });
     }
 

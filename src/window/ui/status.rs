@@ -6,7 +6,7 @@ use emberlife_base::wording::{abridged, grouped, rate};
 use super::icons::Icon;
 use super::message::MessageLine;
 use super::panel::PanelContext;
-use super::{message, toolbar};
+use super::{message, speed, toolbar};
 use crate::control::{Command, Dialog, Phase};
 
 /// The height of the timeline as it is drawn, in points.
@@ -65,9 +65,11 @@ fn figure(ui: &mut Ui, label: &str, value: String, width: f32) {
     ui.add_space((start + width - ui.cursor().left()).max(10.0));
 }
 
-/// The timeline with the main figures over it, which together are tall enough for a finger.
+/// The timeline with the main figures over it, which together are tall enough for a finger, and
+/// Undo beside it.
 fn timeline_with_figures(ui: &mut Ui, panel: &mut PanelContext) {
-    let size = vec2(ui.available_width(), panel.theme.control().y.max(32.0));
+    let for_undo = panel.theme.control().x + 2.0 * ui.spacing().item_spacing.x;
+    let size = vec2(ui.available_width() - for_undo, panel.theme.control().y.max(32.0));
     let (area, _) = ui.allocate_exact_size(size, Sense::hover());
     let figures = panel.doc.figures();
     let text =
@@ -76,18 +78,21 @@ fn timeline_with_figures(ui: &mut Ui, panel: &mut PanelContext) {
     let above = egui::UiBuilder::new().max_rect(above).layout(Layout::left_to_right(Align::Center));
     ui.new_child(above).add(egui::Label::new(text).truncate());
     timeline(ui, panel, area);
+    ui.add_enabled_ui(panel.doc.status().can_undo, |ui| {
+        panel.action(ui, Icon::UNDO, "Undo", Command::Undo)
+    });
 }
 
 /// A phone has its play controls here, under the thumb.
 fn compact(ui: &mut Ui, panel: &mut PanelContext) {
     let has_one_row = ui.available_width() >= 480.0;
     if !has_one_row {
-        timeline_with_figures(ui, panel);
+        ui.horizontal(|ui| timeline_with_figures(ui, panel));
     }
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 1.0;
         toolbar::transport(ui, panel);
-        toolbar::speed_menu(ui, panel);
+        speed::menu(ui, panel);
         panel.action(ui, Icon::FIT, "Fit the pattern", Command::Fit);
         if has_one_row {
             timeline_with_figures(ui, panel);
@@ -143,9 +148,11 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, message_line: MessageLine) {
         let figures = panel.doc.figures();
         figure(ui, generation, grouped(figures.generation), width(150.0));
         figure(ui, population, abridged(figures.population), width(150.0));
-        figure(ui, "Gen/s", rate(panel.doc.clock.playback.achieved), width(100.0));
-        figure(ui, "On", figures.engine.name().into(), width(90.0));
         figure(ui, "Zoom", panel.doc.view.describe_zoom(), width(100.0));
+        if panel.doc.clock.phase == Phase::Run {
+            figure(ui, "Gen/s", rate(panel.doc.clock.playback.achieved), width(100.0));
+            figure(ui, "On", figures.engine.name().into(), width(90.0));
+        }
         if let Some(cell) = panel.doc.editor.cursor.or(panel.doc.view.hovered()) {
             figure(ui, "Cell", format!("{}, {}", cell.x, cell.y), 0.0);
         }

@@ -1,12 +1,12 @@
 //! The bar along the top.
 
-use egui::{Frame, Slider, Ui, vec2};
+use egui::{Frame, Ui, vec2};
 
 use super::icons::{self, Icon, Role};
 use super::menu_bar::MenuBar;
-use super::menus;
 use super::panel::PanelContext;
-use crate::control::{Command, Phase, Speed, Tool};
+use super::speed;
+use crate::control::{Command, Phase, Tool};
 
 /// The points of width from which the panels' buttons have room for labels.
 const PANEL_LABELS_FROM: f32 = 1150.0;
@@ -22,49 +22,6 @@ pub struct OpenPanels {
     pub library: bool,
     pub information: bool,
     pub history: bool,
-}
-
-/// Where a speed lies along the slider. Most are astronomical, so those get little of its length.
-fn position(speed: Speed) -> f64 {
-    let last_ordinary = Speed::near(u64::MAX).notch();
-    let ordinary_notches = speed.notch().min(last_ordinary) as f64;
-    let astronomical_notches = speed.notch().saturating_sub(last_ordinary) as f64;
-    let gap_before_max = if speed == Speed::MAX { 2.0 } else { 0.0 };
-    ordinary_notches + astronomical_notches.sqrt() + gap_before_max
-}
-
-/// Shows the slider for the speed. Speeds come in notches that `position` spaces unevenly along it,
-/// so a drag picks the notch that is nearest.
-pub fn speed(ui: &mut Ui, panel: &mut PanelContext) {
-    let speed = panel.doc.clock.playback.speed;
-    ui.allocate_ui(vec2(176.0, panel.theme.control().y), |ui| {
-        ui.horizontal(|ui| {
-            ui.set_min_width(176.0);
-            ui.spacing_mut().slider_width = 92.0;
-            ui.spacing_mut().item_spacing.x = 6.0;
-            ui.add_space(6.0);
-            let mut place = position(speed);
-            let slider =
-                ui.add(Slider::new(&mut place, 0.0..=position(Speed::MAX)).show_value(false));
-            if slider
-                .accessible_name("Speed")
-                .on_hover_text("Generations a second  (+ and -)")
-                .changed()
-            {
-                let speeds = (0..=Speed::MAX.notch()).map(Speed::from_notch);
-                let distance = |speed: &Speed| (position(*speed) - place).abs();
-                let nearest = speeds.min_by(|a, b| distance(a).total_cmp(&distance(b)));
-                panel.send(Command::SetSpeed(nearest.unwrap_or(speed)));
-            }
-            ui.label(speed.to_string());
-        });
-    });
-}
-
-/// A button that opens the slider, where there is no room for it.
-pub fn speed_menu(ui: &mut Ui, panel: &mut PanelContext) {
-    ui.spacing_mut().button_padding.x = 4.0;
-    menus::popup(ui, "Speed", |ui| speed(ui, panel));
 }
 
 /// Shows the play controls: reset, back, run or pause, and step.
@@ -88,12 +45,14 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels, menu_bar: &
     let theme = panel.theme;
     let view = &panel.doc.view;
     let width = ui.available_width();
+    // While Explain is on, a finger's taps go to it and not to a tool.
+    let takes_taps = theme.is_touch && view.explain;
     let tool = |icon, label, tip, tool| {
         (
             icon,
             label,
             tip,
-            Role::Switch { is_on: panel.doc.editor.tool == tool },
+            Role::Switch { is_on: panel.doc.editor.tool == tool && !takes_taps },
             Command::SetTool(tool),
         )
     };
@@ -136,7 +95,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels, menu_bar: &
         ),
         (
             Icon::HISTORY,
-            "History",
+            "Graph",
             "population graph and snapshots",
             Role::Panel { is_open: open.history },
             Command::Snapshots,
@@ -148,6 +107,9 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels, menu_bar: &
             for (icon, name, tip, role, command) in buttons {
                 let label = if width >= labels_from { name } else { "" };
                 let button = icons::button(ui, theme, *icon, label, *role).accessible_name(*name);
+                if takes_taps && button.clicked() && matches!(command, Command::SetTool(_)) {
+                    panel.send(Command::Explain);
+                }
                 panel.wire(button, &format!("{name}: {tip}"), command.clone());
             }
         };
@@ -178,7 +140,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels, menu_bar: &
         }
         icons::divider(ui, theme);
         transport(ui, panel);
-        speed(ui, panel);
+        speed::show(ui, panel);
         framed_tools(ui, panel);
         icons::divider(ui, theme);
         group(ui, panel, &views, ALL_LABELS_FROM);

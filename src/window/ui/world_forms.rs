@@ -6,6 +6,7 @@ use emberlife_formats::Rulebook;
 use emberlife_life::{Edges, Marks, Rule, RuleChoice, RuleSpec, Soup};
 
 use super::fields::field;
+use super::scrolling;
 use super::theme::PHONE;
 use crate::files::recipe::{EdgeKind, Recipe, parse_size};
 
@@ -115,6 +116,7 @@ impl WorldForm {
                         let shortened: String = name.chars().take(LONGEST_NAME).collect();
                         ui.selectable_value(&mut self.rule, name.clone(), shortened);
                     }
+                    scrolling::follow_focus(ui);
                 });
         });
         ui.end_row();
@@ -158,6 +160,7 @@ impl WorldForm {
                                 )
                                 .clicked();
                         }
+                        scrolling::follow_focus(ui);
                     });
                 // Someone who picks a size for an empty world wants it to have edges.
                 if changed && self.edges == EdgeKind::Open && self.density == 0.0 {

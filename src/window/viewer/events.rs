@@ -81,7 +81,7 @@ impl Viewer {
     fn handle(&mut self, event: &WindowEvent) {
         let area = WorldArea {
             context: self.egui.egui_ctx(),
-            corner: self.interface.corner,
+            corner: self.interface.corner(),
             is_covered: self.interface.is_covered,
         };
         match event {

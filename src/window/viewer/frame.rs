@@ -95,7 +95,7 @@ impl Viewer {
         let doc = self.runner.workspace.front();
         let scene = Scene {
             camera: doc.view.camera,
-            corner: self.interface.corner,
+            corner: self.interface.corner(),
             palette: doc.palette(&self.runner.workspace.shared),
             grid_lines: doc.shows_grid_lines(),
             walls: true,

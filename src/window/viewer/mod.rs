@@ -269,15 +269,14 @@ impl Viewer {
                 Effect::Snapshots => self.interface.toggle(RightPanel::History),
                 Effect::Menus => self.interface.focus_menus(),
                 Effect::OpenEditor => host::open_editor(),
-                Effect::FullScreen => {
-                    if self.window.fullscreen().is_some() {
-                        self.window.set_fullscreen(None);
-                    } else {
-                        self.window.set_fullscreen(Some(Fullscreen::Borderless(None)));
-                    }
-                }
+                Effect::FullScreen => self.fill_screen(self.window.fullscreen().is_none()),
+                Effect::Present(is_presenting) => self.fill_screen(is_presenting),
             }
         }
+    }
+
+    fn fill_screen(&self, fills: bool) {
+        self.window.set_fullscreen(if fills { Some(Fullscreen::Borderless(None)) } else { None });
     }
 
     fn with_clipboard(&mut self, wrap: fn(String) -> Arrival) {

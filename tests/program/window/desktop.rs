@@ -111,6 +111,16 @@ impl Desktop {
         self.controls().contains(name)
     }
 
+    #[track_caller]
+    pub fn wait_to_show(&self, name: &str) {
+        wait_for(name, || self.shows(name).then_some(()));
+    }
+
+    /// Where a control under the menus is.
+    pub fn place_of(&self, name: &str) -> (u32, u32) {
+        self.control(name, MENU_BAR_HEIGHT..u32::MAX)
+    }
+
     /// Waits for a control in `rows` whose name starts with `name`, and gives the highest one's
     /// place.
     fn control(&self, name: &str, rows: Range<u32>) -> (u32, u32) {
@@ -135,7 +145,7 @@ impl Desktop {
     }
 
     pub fn click(&self, name: &str) {
-        let (x, y) = self.control(name, MENU_BAR_HEIGHT..u32::MAX);
+        let (x, y) = self.place_of(name);
         self.xdo(&format!("mousemove {x} {y} click 1"));
     }
 

@@ -205,7 +205,7 @@ fn a_sweep_finds_the_two_glider_collision_that_makes_a_pond() {
     desktop.keys("ctrl+a ctrl+d x Return alt+shift+Right shift+o");
     desktop.click("Sweep the selected ship");
     desktop.click("pond");
-    wait_for("the outcome", || desktop.shows("pond, generation").then_some(()));
+    wait_for("the outcome", || desktop.shows("Leaves pond. Settles").then_some(()));
     go_to(&desktop, 200);
     assert_eq!(shape(&desktop.copied()), shape(&"b2o$o2bo$o2bo$b2o!".parse().unwrap()));
 }

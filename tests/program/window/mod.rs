@@ -4,8 +4,10 @@ mod desktop;
 mod exports;
 mod graph;
 mod jobs;
+mod lessons;
 mod rule_editor;
 mod soak;
+mod steadiness;
 
 use self::desktop::Desktop;
 use crate::rig::{Outcome, cells, wait_for};
@@ -370,7 +372,8 @@ fn a_gl_without_compute_shaders_draws_the_same_window_from_the_cpu() {
         desktop.keys("space space space");
         desktop.titled("generation 3 ");
         let screen = desktop.still();
-        assert!(desktop.shows(&format!(" {engine}\n")), "{}", desktop.log());
+        desktop.keys("Return");
+        wait_for(engine, || desktop.shows(&format!(" {engine}\n")).then_some(()));
         screen[100 * 1920..600 * 1920].to_vec()
     });
     assert!(screens[0].contains(&WHITE) && screens[0] == screens[1]);

@@ -1,5 +1,7 @@
 //! The open documents, and the ways in: commands, the time, and the system's replies.
 
+mod all_tabs;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -12,8 +14,9 @@ use super::actions::{self, files, studying, time};
 use super::command::Command;
 use super::dialog::PathUse;
 use super::document::{Document, Phase, View};
-use super::effect::{DocumentId, Origin, Reply, Request};
-use super::shared::{SharedState, TabChange};
+use super::effect::{Content, DocumentId, Origin, Reply, Request, Written};
+use super::shared::{Notice, SharedState, TabChange};
+use super::tour::TourChoice;
 use crate::device::Gpu;
 use crate::files::open::Source;
 use crate::files::recipe::Recipe;
@@ -125,12 +128,12 @@ impl Workspace {
         &mut self.front_and_shared().0.view
     }
 
-    /// Opens the first world, or with none plays the tour.
-    pub fn launch(&mut self, world: Option<(Source, Recipe)>) {
+    /// Opens the first world, or with none plays `tour`.
+    pub fn launch(&mut self, world: Option<(Source, Recipe)>, tour: TourChoice) {
         let (doc, shared) = self.front_and_shared();
         match world {
             Some((source, recipe)) => files::open(doc, shared, Origin::Given(source), recipe),
-            None => doc.await_reply(shared, Request::ReadTour),
+            None => doc.await_reply(shared, Request::ReadTour(tour)),
         }
     }
 
@@ -138,7 +141,7 @@ impl Workspace {
     #[cfg(feature = "terminal")]
     pub fn next_stop(&mut self) {
         let (doc, shared) = self.front_and_shared();
-        files::next_stop(doc, shared);
+        actions::touring::go(doc, shared, 1);
     }
 
     /// From now on errors are shown, and work that a crashed viewer left behind is offered.
@@ -149,6 +152,17 @@ impl Workspace {
 
     /// Carries out a command, at once or as soon as the world is ready for it.
     pub fn command(&mut self, command: Command) {
+        // Closing the window is an answer to any dialog that is open.
+        let is_quit = match &command {
+            Command::Answer(answer) => **answer == Command::Quit,
+            command => *command == Command::Quit,
+        };
+        if is_quit {
+            self.shared.quitting = None;
+            if self.ask_before_quitting() {
+                return;
+            }
+        }
         let (doc, shared) = self.front_and_shared();
         actions::accept(doc, shared, command);
     }
@@ -156,6 +170,11 @@ impl Workspace {
     /// Takes in the system's answer to a request from the tab `id`, which may have been closed
     /// since.
     pub fn reply(&mut self, id: DocumentId, reply: Reply) {
+        if let Reply::Written(_, writing, Ok(Written::Exported)) = &reply
+            && let Content::Tour(file) = &writing.content
+        {
+            self.note_saved_in(file);
+        }
         let doc = self.documents.iter_mut().find(|doc| doc.id == id);
         match (reply, doc) {
             (Reply::Library(library), _) => {
@@ -204,12 +223,12 @@ impl Workspace {
             }
             return self.poll();
         }
-        // Quit acts on the tab in front. Once that has quit it is removed, and Quit is sent to the
-        // next, so that each can ask about its own edits.
-        if self.documents.len() > 1 && self.is_over() {
-            self.documents.remove(self.front);
-            self.bring_forward(self.documents.len() - 1);
-            self.command(Command::Quit);
+        match self.gather_tour() {
+            Ok(true) => return self.poll(),
+            Ok(false) => {}
+            Err(error) => self.shared.report(error),
+        }
+        if self.pass_quit_on() {
             self.poll();
         }
     }
@@ -239,7 +258,7 @@ impl Workspace {
     /// user does something.
     pub fn until_next_tick(&self) -> Option<Duration> {
         let job = self.shared.job.as_ref().map(|_| JOB_POLL);
-        let notice_ends = self.shared.notice.as_ref().and_then(|notice| notice.until);
+        let notice_ends = self.shared.notice.as_ref().and_then(Notice::end);
         let notice = notice_ends.map(|time| time.saturating_sub(self.now));
         let documents =
             self.documents.iter().filter_map(|doc| time::until_next_tick(doc, &self.shared));
