@@ -60,6 +60,10 @@ pub fn show(overlay: &Overlay, panel: &PanelContext) {
             continue;
         }
         let middle = overlay.middle(verdict.cell);
+        // A ghost would be taken for a part of the shape, so it is painted over.
+        if matches!(verdict.fate, Fate::Born | Fate::StaysDead) {
+            overlay.cell(verdict.cell, ground, Stroke::new(0.5, theme.line));
+        }
         // Each fate paints its mark and gives the colour for the count. A birth is a ring and a death
         // a cross, so that colour is not the only cue. Live cells stay whole, so that their shape can
         // still be seen. A cell that `Turns` from one state to another gets a dot in its next colour.
