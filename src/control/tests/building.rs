@@ -116,6 +116,7 @@ fn no_tab_with_unsaved_edits_closes_unasked() {
     assert!(rig.question().is_some());
     rig.keys("Esc Ctrl+T Ctrl+Q");
     assert!(rig.question().is_some() && !rig.runner.workspace.is_over());
+    rig.keys("Esc Ctrl+Tab");
     assert_eq!(points(&rig), [(0, 0)]);
 }
 

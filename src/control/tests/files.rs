@@ -242,7 +242,7 @@ fn the_tabs_of_crashed_viewers_are_offered_together_and_restored_in_order() {
     assert_eq!(Vec::from_iter(documents.iter().map(|doc| doc.status().population)), [1, 2, 5]);
     assert!(documents.iter().all(Document::has_unsaved_edits));
     rig.keys("Ctrl+Q");
-    (0..3).for_each(|_| rig.choose("Discard"));
+    rig.choose("Discard");
     assert_eq!(fs::read_dir(home.path().join("autosave")).unwrap().count(), 0);
 }
 

@@ -60,7 +60,7 @@ fn a_request_holds_up_the_world_but_not_the_view() {
 }
 
 #[test]
-fn only_the_tab_in_front_runs_and_quitting_asks_about_each() {
+fn only_the_tab_in_front_runs_and_quitting_asks_about_all() {
     let mut rig = Rig::new(Some("glider"));
     rig.stroke(&[(10, 0), (12, 0)]);
     rig.keys("Enter");
@@ -72,12 +72,9 @@ fn only_the_tab_in_front_runs_and_quitting_asks_about_each() {
     assert_eq!((behind.population, rig.status().population, rig.at().1), (8, 1, 0));
     assert!(behind.generation <= 1);
     rig.keys("Ctrl+Q");
-    for name in ["Untitled", "Glider"] {
-        assert!(
-            matches!(&rig.shared().dialog, Some(Dialog::Question(asked)) if asked.text.starts_with(name))
-        );
-        rig.choose("Discard");
-    }
+    let Some(Dialog::Question(asked)) = &rig.shared().dialog else { panic!("nothing is asked") };
+    assert_eq!(Vec::from_iter(asked.list.iter().map(|tab| &tab.name)), ["Glider", "Untitled"]);
+    rig.choose("Discard");
     assert!(rig.runner.workspace.is_over());
 }
 
