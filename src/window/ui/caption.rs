@@ -107,7 +107,7 @@ pub fn under_world(ui: &mut Ui, panel: &mut PanelContext) {
 /// Shows the title and the caption in large letters. `has_buttons` is for a screen with no keyboard.
 pub fn presented(ui: &mut Ui, panel: &mut PanelContext, has_buttons: bool) {
     let theme = panel.theme;
-    let size = (PRESENTED_TEXT * ui.ctx().content_rect().size().min_elem()).round();
+    let size = (PRESENTED_TEXT * ui.ctx().content_rect().size().min_elem()).round().max(8.0);
     let margin = Margin::symmetric(size.min(100.0) as i8, (size / 2.5).min(100.0) as i8);
     bar(ui, "presented", theme.bar().inner_margin(margin), |ui| {
         ui.spacing_mut().item_spacing.y = size / 6.0;

@@ -69,7 +69,7 @@ fn figure(ui: &mut Ui, label: &str, value: String, width: f32) {
 /// Undo beside it.
 fn timeline_with_figures(ui: &mut Ui, panel: &mut PanelContext) {
     let for_undo = panel.theme.control().x + 2.0 * ui.spacing().item_spacing.x;
-    let size = vec2(ui.available_width() - for_undo, panel.theme.control().y.max(32.0));
+    let size = vec2((ui.available_width() - for_undo).max(0.0), panel.theme.control().y.max(32.0));
     let (area, _) = ui.allocate_exact_size(size, Sense::hover());
     let figures = panel.doc.figures();
     let text =
