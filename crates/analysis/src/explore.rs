@@ -14,11 +14,11 @@ use emberlife_base::error::{Error, Result};
 use emberlife_base::progress::Progress;
 use emberlife_engine::boards::{Boards, Wanted};
 use emberlife_engine::{EngineChoice, Runtime};
+use emberlife_formats::library::speed;
 use emberlife_life::{Condition, Edges, Grid, Pattern, Rule, RuleSpec, Soup, Symmetry, Table};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::identify::speed;
 use super::orbit::{Analyser, Orbit};
 use super::search::quick::Quick;
 

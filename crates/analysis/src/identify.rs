@@ -8,11 +8,11 @@
 
 use std::fmt;
 
-use emberlife_base::divisors::greatest_common_divisor;
 use emberlife_base::error::Result;
 use emberlife_base::progress::Progress;
 use emberlife_engine::Runtime;
 use emberlife_engine::small_world::SmallWorld;
+use emberlife_formats::library::speed;
 use emberlife_life::{Grid, Pattern, Point, Shape};
 use serde::Serialize;
 
@@ -110,26 +110,6 @@ pub struct Identity {
     pub proved: bool,
     /// Why they are not, if they are not.
     pub reason: Option<String>,
-}
-
-/// Such as `c/4 diagonal` or `(2,1)c/6 oblique`, in lowest terms. Returns `None` if nothing moves.
-pub(super) fn speed(shift: Point, period: u64) -> Option<String> {
-    let (dx, dy) = (shift.x.unsigned_abs(), shift.y.unsigned_abs());
-    let common = greatest_common_divisor(greatest_common_divisor(dx, dy), period);
-    let long = dx.max(dy) / common;
-    let short = dx.min(dy) / common;
-    let period = period / common;
-    let cells = if long == 1 { String::new() } else { long.to_string() };
-    let time = if period == 1 { String::new() } else { format!("/{period}") };
-    if long == 0 {
-        None
-    } else if short == 0 {
-        Some(format!("{cells}c{time} orthogonal"))
-    } else if short == long {
-        Some(format!("{cells}c{time} diagonal"))
-    } else {
-        Some(format!("({long},{short})c{time} oblique"))
-    }
 }
 
 impl Identity {

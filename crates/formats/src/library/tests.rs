@@ -6,6 +6,7 @@ use emberlife_life::{Cells, Pattern, Point, Rect};
 
 use super::*;
 use crate::tests::{bgolly, open, save};
+use crate::{Loaded, ReadOptions};
 
 /// A pattern in a file of its own, for `bgolly` to run.
 struct Oracle {
@@ -145,6 +146,7 @@ fn every_stated_fact_holds() {
             Kind::Oscillator if facts.period > Some(1) && !moves => {
                 check_cycle(entry, start, &oracle)
             }
+            Kind::Eater | Kind::Reflector | Kind::Conduit => check_cycle(entry, start, &oracle),
             Kind::Spaceship if moves => check_cycle(entry, start, &oracle),
             Kind::Gun if !moves => check_growth(entry, start, &oracle),
             Kind::Puffer if moves => check_growth(entry, start, &oracle),
@@ -259,7 +261,10 @@ fn the_users_files_follow_the_built_ins_and_are_read_only_when_opened() {
         [3, 5, 1]
     );
     assert!(population("broken").unwrap_err().to_string().contains("broken.rle:1"));
-    assert_eq!(Library::new(Some(&folder.path().join("none"))).entries().len(), built_in().len());
+    assert_eq!(
+        Library::new(Some(&folder.path().join("none"))).entries().len(),
+        built_in::entries().count()
+    );
 }
 
 #[test]
@@ -280,7 +285,7 @@ fn ten_thousand_files_are_listed_and_searched() {
         }
     }
     let library = Library::new(Some(folder.path()));
-    assert_eq!(library.entries().len(), built_in().len() + 10_000);
+    assert_eq!(library.entries().len(), built_in::entries().count() + 10_000);
     let found = library.search("soup4999");
     assert_eq!(
         found.iter().map(|entry| &entry.id).collect::<Vec<_>>(),
