@@ -1,5 +1,6 @@
 //! Everything that a user can ask for.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use emberlife_analysis::search::Soups;
@@ -29,6 +30,24 @@ pub enum Tool {
     Pick,
     /// Floods an area with the state to draw.
     Fill,
+    /// Places, moves and rewords labels and arrows.
+    Label,
+}
+
+/// Which label is being worded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LabelTarget {
+    New(Point),
+    /// The one with this number in the pattern's script.
+    Old(usize),
+}
+
+/// What the user has asked of a sweep.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SweepOptions {
+    pub delays: Option<RangeInclusive<u64>>,
+    /// The name or the apgcode of an object to look for, or nothing.
+    pub wanted: String,
 }
 
 /// Names a document: its tab, where a request comes from, and where the reply goes.
@@ -175,10 +194,21 @@ pub enum Command {
     PasteTextInPlace(String),
     /// Stops the floating paste from following the pointer.
     PinPaste,
+    /// Moves the floating paste to a cell.
+    PutPaste(Point),
     NextPasteMode,
     SetPasteMode(PasteMode),
     /// Floats a library pattern, as a paste.
     Stamp(String),
+    /// The same, together with the ship that goes into it.
+    StampWithInput(String),
+    /// Stops the floating part from snapping to lanes.
+    Unsnap,
+    /// Puts the floating or selected part into the starting pattern.
+    CarryBack,
+    /// Selects the next copy of the selection, in any orientation.
+    FindNext,
+    SetLabel(LabelTarget, String),
     Delete,
     ClearOutside,
     Invert,
@@ -214,9 +244,9 @@ pub enum Command {
     },
     /// Replaces the starting pattern with a small soup, and runs it.
     NewSoup,
-    /// Tries the floating or selected spaceship on other lanes and at other timings.
-    Sweep,
-    /// Puts that ship where one of the sweep's trials had it.
+    /// Tries the floating or selected part in other places and at other timings.
+    Sweep(SweepOptions),
+    /// Puts that part where one of the sweep's trials had it.
     TakeTrial(usize),
     /// Turns patterns' scripts off, or on again.
     ToggleScripts,
@@ -303,6 +333,7 @@ impl Command {
             RandomFill | New(_) => "Filling",
             SetEngine(_) => "Changing the engine",
             Turn(_) => "Turning",
+            FindNext => "Finding",
             Move(..) | Release => "Moving",
             Mark(_) | MarkWithView(_) => "Taking a snapshot",
             command if command.leaves_world() => "Opening",
@@ -320,6 +351,7 @@ pub enum Dialog {
     GoTo,
     Locate,
     Caption,
+    Label(LabelTarget),
     Search,
     /// The population graph, enlarged.
     Graph,
@@ -345,6 +377,7 @@ impl Dialog {
             Self::GoTo => "Go to generation",
             Self::Locate => "Go to a cell",
             Self::Caption => "Caption",
+            Self::Label(_) => "Label",
             Self::Search => "Search soups",
             Self::Graph => "Population",
             Self::Numbers(numbers) => numbers.title(),

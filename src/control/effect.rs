@@ -62,7 +62,7 @@ pub enum Request {
     Open(Box<Opening>),
     /// Reads a library pattern, to float it.
     ReadEntry {
-        id: String,
+        stamping: Stamping,
         budget: u64,
     },
     /// The timeline comes back with the reply.
@@ -102,7 +102,7 @@ pub enum Request {
 
 pub enum Reply {
     Opened(AfterOpen, Result<(Box<Opened>, Option<OnDisk>)>),
-    Entry(Result<Box<Loaded>>),
+    Entry(Stamping, Result<Box<Loaded>>),
     Written(Box<Timeline>, Box<Writing>, Result<Written>),
     Tour(Result<FoundTour>),
     Library(Library),
@@ -113,6 +113,13 @@ pub enum Reply {
     Autosaved(Result<()>),
     /// In the order of their tabs, each with the time since it was written.
     Orphans(Vec<(Label, Duration)>),
+}
+
+/// A library pattern that is to float.
+pub struct Stamping {
+    pub id: String,
+    /// Whether the ship that goes into it floats with it.
+    pub with_input: bool,
 }
 
 pub struct FoundTour {

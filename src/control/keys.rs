@@ -123,6 +123,7 @@ impl Chord {
             Key::Tab | Key::Char('Q' | 'R') if self.ctrl => None,
             Key::Function(5) if !self.ctrl => Some(alt('P')),
             Key::Function(6) if !self.ctrl => Some(alt('B')),
+            Key::Function(7) if !self.ctrl => Some(alt('L')),
             _ => Some(self),
         }
     }
@@ -305,6 +306,7 @@ fn build() -> Vec<Row> {
             "Choose the state picker, flood fill",
             vec![tool(3, Tool::Pick), tool(6, Tool::Fill)],
         ),
+        in_window("Choose the label tool", vec![tool(7, Tool::Label)]),
         everywhere("Choose the state to draw", states),
         everywhere(
             "Draw the state before, after",
@@ -333,6 +335,8 @@ fn build() -> Vec<Row> {
         everywhere("Move it eight cells", nudges(8)),
         everywhere("Advance it alone one generation", any(&[ctrl(Space), plain('.')], Advance)),
         everywhere("Rewind a ship or an oscillator", any(&[plain(',')], Rewind)),
+        everywhere("Carry it back to the start", any(&[plain('K')], CarryBack)),
+        everywhere("Find its next copy", any(&[ctrl('F')], FindNext)),
         everywhere("Duplicate it", any(&[ctrl('D')], Duplicate)),
         everywhere(
             "Rotate it left, right",

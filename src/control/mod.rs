@@ -26,7 +26,7 @@ mod workspace;
 
 #[cfg(feature = "terminal")]
 pub use command::Question;
-pub use command::{Command, PasteMode, Tool};
+pub use command::{Command, LabelTarget, PasteMode, SweepOptions, Tool};
 pub use command::{Dialog, Listed, Prompt};
 pub use dialog::{Numbers, PathUse, parse_generation, parse_position};
 pub use document::{Document, EXPLAIN_ZOOM, Floating, Gesture, Minimap, Phase, Pixels, View};

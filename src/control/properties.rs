@@ -85,25 +85,26 @@ impl Command {
             Press(_) | PressStraight(_) | Drag(_) | Release | Retract => row(ForTheWorld, Nothing),
             KeyboardEditing => row(ForTheWorld, EditsCells),
             Arrow { select: true, .. } => row(ForItsTurn, Nothing).repeating(),
-            SelectAll | Shrink | Find(_) => row(ForTheWorld, Nothing),
+            SelectAll | Shrink | Find(_) | FindNext => row(ForTheWorld, Nothing),
 
             // Editing
             Move(..) | Advance | Rewind | Undo | Redo => row(ForTheWorld, EditsCells).repeating(),
             Duplicate | Cut | Delete | ClearOutside | Invert => row(ForTheWorld, EditsCells),
-            Turn(_) | RandomFill | ToggleHistory => row(ForTheWorld, EditsCells),
+            Turn(_) | RandomFill | ToggleHistory | CarryBack => row(ForTheWorld, EditsCells),
             Tile(_) | ChangeState { .. } | MakeTorus { .. } => row(ForTheWorld, Nothing),
             SetRule { .. } | CentreOn(_) | TryRule { .. } | NewSoup => row(ForTheWorld, Nothing),
-            SetNotes(_) | ToggleScripts => row(ForTheWorld, Nothing),
+            SetNotes(_) | SetLabel(..) | ToggleScripts => row(ForTheWorld, Nothing),
 
             // The clipboard
             Copy | CopyForPosting { .. } | CopyLink => row(ForTheWorld, Nothing),
             Paste | PasteInPlace => row(ForItsTurn, EditsCells),
-            PasteText(_) | Stamp(_) | OpenClipboard => row(ForItsTurn, Nothing),
+            PasteText(_) | Stamp(_) | StampWithInput(_) => row(ForItsTurn, Nothing),
+            Unsnap | PutPaste(_) | OpenClipboard => row(ForItsTurn, Nothing),
             PasteTextInPlace(_) => row(ForTheWorld, Nothing),
             PinPaste | NextPasteMode | SetPasteMode(_) => row(Never, Nothing),
 
             // Questions about the world, and Golly's scripts
-            Identify | Census | Search(_) | Sweep | TakeTrial(_) => row(ForTheWorld, Nothing),
+            Identify | Census | Search(_) | Sweep(_) | TakeTrial(_) => row(ForTheWorld, Nothing),
             RunScript(_) | ApplyScript(_) => row(ForTheWorld, Nothing),
             Explore | AnswerScript(_) => row(ForItsTurn, Nothing),
 

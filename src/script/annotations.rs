@@ -134,7 +134,7 @@ impl Style {
 }
 
 #[derive(Clone, Debug)]
-enum AnnotationKind {
+pub(super) enum AnnotationKind {
     Label(String),
     Arrow,
     Line,
@@ -142,12 +142,12 @@ enum AnnotationKind {
 }
 
 #[derive(Clone, Debug)]
-struct Annotation {
+pub(super) struct Annotation {
     /// Which of the [`FAMILIES`] it is in.
     family: usize,
-    form: AnnotationKind,
+    pub form: AnnotationKind,
     /// In cells from the anchor.
-    points: Vec<[f64; 2]>,
+    pub points: Vec<[f64; 2]>,
     /// The zoom at which it has its style's size.
     zoom: f64,
     style: Style,
@@ -209,6 +209,16 @@ impl Annotation {
         self.points.iter().map(place).collect()
     }
 
+    /// Its shape on the screen, unless it is not to be seen just now.
+    pub fn seen(&self, setting: &Setting) -> Option<Outline> {
+        let points = self.pixels(setting);
+        if self.opacity(setting, points[0]) > 0.0 {
+            Some(self.outline(setting, points))
+        } else {
+            None
+        }
+    }
+
     /// Its shape on the screen, given its `points` there.
     fn outline(&self, setting: &Setting, mut points: Vec<Pixel>) -> Outline {
         let Style { size, is_size_fixed, head, degrees, alignment, .. } = self.style;
@@ -261,7 +271,7 @@ pub fn printable_lines(text: &str) -> String {
 }
 
 pub struct Annotations {
-    list: Vec<Annotation>,
+    pub(super) list: Vec<Annotation>,
     /// What the next of each of the [`FAMILIES`] will look like.
     styles: [Style; 3],
 }

@@ -11,6 +11,7 @@
 
 mod annotations;
 mod colours;
+pub mod labels;
 mod paste_reader;
 mod pastes;
 pub mod placement;

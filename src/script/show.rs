@@ -20,7 +20,7 @@ use crate::render::{Camera, Colour, Palette, Pixel, Size};
 const USUAL_SIZE: [u32; 2] = [640, 480];
 /// The height of a message's font in points, and about the share of it that a letter is wide.
 const MESSAGE_SIZE: f64 = 22.0;
-const LETTER_WIDTH: f64 = 0.52;
+pub(super) const LETTER_WIDTH: f64 = 0.52;
 /// The gap below a message, and half the height of one of its lines, in heights of its font.
 const MESSAGE_MARGIN: f64 = 1.5;
 const HALF_LINE_HEIGHT: f64 = 0.6;
@@ -56,7 +56,7 @@ pub struct Show {
     pub script: Arc<Script>,
     name: String,
     author: String,
-    frame: ScriptFrame,
+    pub frame: ScriptFrame,
     /// The generation at which the pattern was opened.
     first: u64,
     /// The world's moves, latest first. The script's places go with them.
@@ -87,7 +87,7 @@ impl Show {
     }
 
     /// Where the script's places count from at a moment.
-    fn frame_at(&self, time: Time) -> ScriptFrame {
+    pub(super) fn frame_at(&self, time: Time) -> ScriptFrame {
         let now = self.first.saturating_add(time.generation as u64);
         match self.moves.iter().find(|it| it.generation <= now) {
             Some(latest) => self.frame.moved(latest.shift),

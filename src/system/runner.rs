@@ -211,8 +211,9 @@ impl Runner {
     fn carry_out(&mut self, id: DocumentId, request: Request) -> Option<Reply> {
         match request {
             Request::Open(opening) => self.open(id, *opening),
-            Request::ReadEntry { id, budget } => {
-                return Some(Reply::Entry(disk::entry(&id, &self.folders, budget).map(Box::new)));
+            Request::ReadEntry { stamping, budget } => {
+                let loaded = disk::entry(&stamping.id, &self.folders, budget);
+                return Some(Reply::Entry(stamping, loaded.map(Box::new)));
             }
             Request::Write(timeline, writing) => {
                 self.tasks.push((id, Task::new(write(timeline, writing))))

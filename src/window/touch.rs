@@ -121,18 +121,13 @@ impl Fingers {
         let doc = runner.workspace.front();
         let is_tap = matches!(self.gesture, Gesture::Undecided(_));
         let tapped = if is_tap { doc.view.hovered() } else { None };
-        let paste = doc.editor.floating.as_ref().map(|floating| floating.at);
         // A tap is a click, unless it points at a place for the paste or at a cell to explain.
-        match (tapped, paste) {
+        match tapped {
             _ if touch.phase == TouchPhase::Cancelled => pointer.retract(runner),
-            (Some(cell), Some(from)) => {
-                runner.command(Command::Move(cell.x - from.x, cell.y - from.y))
-            }
-            (Some(cell), None) if doc.view.explain => runner.command(Command::PointAt(cell)),
-            (Some(_), None) => {
-                pointer.press(MouseButton::Left, ModifiersState::empty(), area, runner)
-            }
-            (None, _) => {}
+            Some(cell) if doc.editor.floating.is_some() => runner.command(Command::PutPaste(cell)),
+            Some(cell) if doc.view.explain => runner.command(Command::PointAt(cell)),
+            Some(_) => pointer.press(MouseButton::Left, ModifiersState::empty(), area, runner),
+            None => {}
         }
         pointer.release(MouseButton::Left, runner);
         if self.down.is_empty() {

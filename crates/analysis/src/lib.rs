@@ -24,6 +24,7 @@ mod growth_proof;
 mod guns;
 pub mod identify;
 mod judgement;
+pub mod lanes;
 #[cfg(test)]
 mod long_tests;
 pub mod loops;

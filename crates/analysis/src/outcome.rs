@@ -67,6 +67,14 @@ impl Outcome {
         }
     }
 
+    /// Whether it leaves every object that `other` does, and at least as many.
+    pub fn includes(&self, other: &Outcome) -> bool {
+        other.census.objects.iter().all(|wanted| {
+            let mut ours = self.census.objects.iter();
+            ours.any(|object| object.apgcode == wanted.apgcode && object.count >= wanted.count)
+        })
+    }
+
     /// Whether both leave the same objects, wherever and whenever.
     pub fn is_like(&self, other: &Outcome) -> bool {
         let [ours, theirs] = [self, other].map(|outcome| {

@@ -23,8 +23,18 @@ impl Cycle {
     /// Finds how a pattern repeats. It is refused if it must first turn into something else, or if
     /// `progress` interrupts the look.
     pub fn of(runtime: &Runtime, pattern: &Pattern, progress: &Progress) -> Result<Self> {
+        Self::within(runtime, pattern, LONGEST_LOOK, progress)
+    }
+
+    /// The same, for a pattern that must repeat within so many generations.
+    pub fn within(
+        runtime: &Runtime,
+        pattern: &Pattern,
+        generations: u64,
+        progress: &Progress,
+    ) -> Result<Self> {
         let pattern = pattern.bare().into_owned();
-        match identify(runtime, &pattern, LONGEST_LOOK, progress) {
+        match identify(runtime, &pattern, generations, progress) {
             Ok(Identity { period: Some(period), dx: Some(x), dy: Some(y), generation, .. })
                 if generation == Some(pattern.generation) =>
             {

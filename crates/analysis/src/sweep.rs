@@ -1,9 +1,11 @@
-//! Tries a spaceship against the rest of a world, on each nearby lane and at each timing.
+//! Tries a part against the rest of a world, in each nearby place and at each timing.
 //!
-//! A *lane* is the ship's path moved sideways by some cells. A *timing* is the ship taken back by
-//! some generations, so that it arrives later. A *trial* runs one timing on one lane.
+//! A spaceship's *lane* is its path moved sideways by some cells. For a part that stays in place, a
+//! lane is a row of places. A *timing* is the part taken back by some generations, so that a ship
+//! arrives later. A *trial* runs one timing in one place.
 
 use std::cmp::Ordering;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use emberlife_base::divisors::least_common_multiple;
@@ -20,18 +22,36 @@ use super::sets::REACH;
 
 /// The lanes that are tried on each side of the ship's own.
 const SPREAD: i64 = 16;
-/// The most timings on a lane, and the generations in which the rest must show its period.
+/// The most delays that may be asked for.
+pub const MOST_DELAYS: u64 = 1000;
+/// The most timings on a lane unless more are asked for, and the generations in which the rest must show its period.
 const MOST_TIMINGS: u64 = 60;
 const PERIOD_LOOK: u64 = 1000;
 /// The time that one trial may take.
 const TRIAL_TIME: Duration = Duration::from_millis(250);
 
+/// What a sweep is to try, and to keep.
+#[derive(Clone, Default)]
+pub struct SweepRequest {
+    /// Without these, the delays go on until the part and the rest are both back in phase.
+    pub delays: Option<RangeInclusive<u64>>,
+    /// With this, a trial is kept only if it leaves all the objects that this pattern does.
+    pub wanted: Option<Cells>,
+}
+
+/// Where a trial has the part, from where it was.
+#[derive(Clone, Copy)]
+pub enum Displacement {
+    Lane(i64),
+    By(Point),
+}
+
 pub struct Trial {
-    /// The cells that the ship is moved sideways by, and the generations that it comes later by.
-    pub lane: i64,
+    pub moved: Displacement,
+    /// The generations that the part is taken back by.
     pub delay: u64,
-    /// The ship, where it starts.
-    pub ship: Cells,
+    /// The part, where it starts.
+    pub part: Cells,
     pub outcome: Outcome,
 }
 
@@ -64,16 +84,23 @@ impl Gallery {
 
 /// The generations from one delay to the next. Under a rule that alternates, a ship keeps its shape
 /// only if it is delayed by an even number.
-fn delay_step(rule: &Rule) -> usize {
+fn delay_step(rule: &Rule) -> u64 {
     if rule.alternates() { 2 } else { 1 }
+}
+
+/// The numbers 0, 1, 2, 3, 4 and so on stand for 0, 1, -1, 2, -2.
+fn outwards(number: usize) -> i64 {
+    let distance = number.div_ceil(2) as i64;
+    if number.is_multiple_of(2) { -distance } else { distance }
 }
 
 pub struct Sweep {
     analyser: Analyser,
     rest: Pattern,
-    /// The ship at each delay.
-    timings: Vec<Cells>,
-    /// How far the ship moves in a period.
+    /// Each delay, and the part as that leaves it.
+    timings: Vec<(u64, Cells)>,
+    wanted: Option<Outcome>,
+    /// How far the part moves in a period.
     heading: Point,
     pub gallery: Gallery,
 }
@@ -81,26 +108,44 @@ pub struct Sweep {
 impl Sweep {
     pub const LANES: usize = 2 * SPREAD as usize + 1;
 
-    /// `ship` is on the plane, and `rest` is the world without it.
+    /// `part` is on the plane, and `rest` is the world without it.
     pub fn new(
         runtime: &Runtime,
-        ship: &Pattern,
+        part: &Pattern,
         rest: &Pattern,
+        request: &SweepRequest,
         progress: &Progress,
     ) -> Result<Self> {
-        let cycle = Cycle::of(runtime, ship, progress)?;
-        if cycle.shift == Point::default() {
-            return Err(Error::invalid("a sweep needs a spaceship, and these cells stay in place"));
-        }
+        let cycle = Cycle::of(runtime, part, progress)?;
         let rest = rest.bare().into_owned();
-        // If the rest is not seen to repeat, only the ship's period counts.
-        let rest_period = identify(runtime, &rest, PERIOD_LOOK, progress)?.period.unwrap_or(1);
-        // A delay of a whole common period would only repeat an earlier trial.
-        let common_period = least_common_multiple(cycle.period, rest_period).unwrap_or(u64::MAX);
-        let delays = (0..common_period.min(MOST_TIMINGS)).step_by(delay_step(&rest.spec.rule));
+        let (first, count) = match &request.delays {
+            Some(delays) => {
+                (*delays.start(), delays.end().saturating_sub(*delays.start()).saturating_add(1))
+            }
+            None => {
+                // If the rest is not seen to repeat, only the part's period counts.
+                let rest_period = identify(runtime, &rest, PERIOD_LOOK, progress)?.period;
+                let common = least_common_multiple(cycle.period, rest_period.unwrap_or(1));
+                (0, common.unwrap_or(u64::MAX).min(MOST_TIMINGS))
+            }
+        };
+        // A part that stays in place has only so many phases.
+        let count = if cycle.shift == Point::default() { count.min(cycle.period) } else { count };
+        if count > MOST_DELAYS {
+            return Err(Error::invalid(format!("a sweep tries at most {MOST_DELAYS} delays")));
+        }
+        let delays = (first..first.saturating_add(count))
+            .filter(|delay| delay.is_multiple_of(delay_step(&rest.spec.rule)));
+        let timing = |delay| Ok((delay, cycle.rewound(runtime, delay)?));
+        let mut analyser = Analyser::new(runtime, &rest.spec.rule);
+        let wanted = request.wanted.as_ref().map(|cells| {
+            let pattern = Pattern { cells: cells.clone(), ..part.cleared() };
+            Outcome::of(&mut analyser, &pattern, progress)
+        });
         Ok(Self {
-            analyser: Analyser::new(runtime, &rest.spec.rule),
-            timings: delays.map(|delay| cycle.rewound(runtime, delay)).collect::<Result<_>>()?,
+            timings: delays.map(timing).collect::<Result<_>>()?,
+            wanted: wanted.transpose()?,
+            analyser,
             rest,
             heading: cycle.shift,
             gallery: Gallery::default(),
@@ -118,23 +163,32 @@ impl Sweep {
         }
     }
 
-    /// Tries every timing on one lane. The numbers 0, 1, 2, 3, 4 and so on stand for the lanes 0,
-    /// 1, -1, 2, -2, outwards from the ship's own.
+    /// Tries every timing on one lane. The lanes are numbered outwards from the part's own.
     pub fn try_lane(&mut self, number: usize, progress: &Progress) -> Result<()> {
-        let distance = number.div_ceil(2) as i64;
-        let lane = if number.is_multiple_of(2) { -distance } else { distance };
-        let sideways = self.way_to(lane);
-        let delays = (0..).step_by(delay_step(&self.rest.spec.rule));
-        for (delay, ship) in delays.zip(&self.timings) {
-            let ship = ship.moved(sideways.x, sideways.y);
-            if !self.has_room_for(&ship) {
+        let lane = outwards(number);
+        if self.heading != Point::default() {
+            return self.try_place(Displacement::Lane(lane), self.way_to(lane), progress);
+        }
+        for across in (0..Self::LANES).map(outwards) {
+            let by = Point::new(across, lane);
+            self.try_place(Displacement::By(by), by, progress)?;
+        }
+        Ok(())
+    }
+
+    /// Tries every timing with the part moved `by` some cells.
+    fn try_place(&mut self, moved: Displacement, by: Point, progress: &Progress) -> Result<()> {
+        for (delay, part) in &self.timings {
+            let part = part.moved(by.x, by.y);
+            if !self.has_room_for(&part) {
                 continue;
             }
-            let cells = self.rest.cells.blended(&ship, Blend::Or)?;
+            let cells = self.rest.cells.blended(&part, Blend::Or)?;
             let world = Pattern { cells, ..self.rest.clone() };
             self.gallery.tried += 1;
             match Outcome::of(&mut self.analyser, &world, &progress.for_at_most(TRIAL_TIME)) {
-                Ok(outcome) => self.gallery.add(Trial { lane, delay, ship, outcome }),
+                Ok(outcome) if self.wanted.as_ref().is_some_and(|it| !outcome.includes(it)) => {}
+                Ok(outcome) => self.gallery.add(Trial { moved, delay: *delay, part, outcome }),
                 Err(Error::Interrupted) => {
                     // Unless the user has cancelled, it is the trial's own time that ran out.
                     progress.check()?;
@@ -146,9 +200,9 @@ impl Sweep {
         Ok(())
     }
 
-    /// Whether a ship lies within the grid, and too far from the rest to have met it already.
-    fn has_room_for(&self, ship: &Cells) -> bool {
-        ship.bounds().is_some_and(|bounds| {
+    /// Whether a part lies within the grid, and too far from the rest to have met it already.
+    fn has_room_for(&self, part: &Cells) -> bool {
+        part.bounds().is_some_and(|bounds| {
             self.rest.spec.grid.rect().encloses(bounds)
                 && self.rest.cells.cropped(bounds.grown(REACH)).is_empty()
         })

@@ -8,12 +8,15 @@ use emberlife_life::{Pattern, Point};
 
 use super::drawing::Pen;
 use super::time::Trip;
-use super::{drawing, editing, files, forecasting, golly, looking, painting, parts, pasting};
+use super::{
+    building, drawing, editing, files, forecasting, golly, labelling, looking, painting, parts,
+    pasting,
+};
 use super::{recovery, rules, scripts, studying, time, touring};
 use crate::control::caption;
 use crate::control::command::{Command, Unsaved};
 use crate::control::document::{Document, Phase, Trigger};
-use crate::control::effect::{Content, Effect, JobKind, Origin, Request, Writing};
+use crate::control::effect::{Content, Effect, JobKind, Origin, Request, Stamping, Writing};
 use crate::control::links;
 use crate::control::shared::{SharedState, TabChange};
 use crate::control::tour::{self, TourChoice};
@@ -221,12 +224,18 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         PasteInPlace => shared.effects.push(Effect::PasteInPlace),
         PasteTextInPlace(text) => pasting::paste_in_place(doc, shared, &text)?,
         PinPaste => doc.editor.pin_paste(),
+        PutPaste(cell) => doc.editor.floating.iter_mut().for_each(|paste| paste.move_to(cell)),
         NextPasteMode => pasting::set_mode(shared, shared.paste_mode.next()),
         SetPasteMode(mode) => pasting::set_mode(shared, mode),
         // A library entry is read, and then floats as a paste does.
-        Stamp(id) => {
-            doc.await_reply(shared, Request::ReadEntry { id, budget: status.runtime.budget })
+        Stamp(id) => pasting::request_stamp(doc, shared, Stamping { id, with_input: false }),
+        StampWithInput(id) => {
+            pasting::request_stamp(doc, shared, Stamping { id, with_input: true })
         }
+        Unsnap => doc.editor.unsnap(),
+        CarryBack => building::carry_back(doc, shared)?,
+        FindNext => building::find_next(doc)?,
+        SetLabel(target, text) => labelling::set_text(doc, target, &text)?,
         Delete => editing::clear(doc, doc.editor.selection_in(grid)?),
         ClearOutside => painting::clear_outside(doc)?,
         Invert => painting::invert(doc)?,
@@ -247,7 +256,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         CentreOn(spec) => editing::centre_on(doc, spec),
         TryRule { rule, confirmed } => rules::try_rule(doc, rule, confirmed)?,
         NewSoup => rules::new_soup(doc)?,
-        Sweep => forecasting::sweep(doc)?,
+        Sweep(options) => forecasting::sweep(doc, shared, options)?,
         TakeTrial(index) => forecasting::take_trial(doc, index),
         ToggleScripts => scripts::toggle(doc, shared),
         Identify => studying::study(doc, shared, JobKind::Identify)?,

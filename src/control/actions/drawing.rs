@@ -8,7 +8,7 @@ use emberlife_engine::{Change, Universe};
 use emberlife_life::{Point, Rect, Rule};
 
 use super::editing::{apply, edit};
-use super::{painting, parts, pasting};
+use super::{labelling, painting, parts, pasting};
 use crate::control::command::{Command, Tool};
 use crate::control::document::{Clock, Document, Editor, Gesture, Trigger, View};
 use crate::control::shared::SharedState;
@@ -61,10 +61,10 @@ pub enum Pen {
 pub fn press(doc: &mut Document, shared: &mut SharedState, cell: Point, pen: Pen) {
     if let Some(floating) = &mut doc.editor.floating {
         if floating.follows_pointer {
-            floating.at = cell;
+            floating.move_to(cell);
             return pasting::place(doc, shared);
         }
-        let from = floating.at;
+        let from = floating.aim();
         doc.editor.gesture = Some(Gesture::Carrying { anchor: cell, from, has_moved: false });
         return;
     }
@@ -72,6 +72,7 @@ pub fn press(doc: &mut Document, shared: &mut SharedState, cell: Point, pen: Pen
     let is_selected = doc.editor.selection.is_some_and(|rect| rect.contains(cell));
     match doc.editor.tool {
         Tool::Pan => {}
+        Tool::Label => labelling::press(doc, shared, cell),
         Tool::Pick | Tool::Fill if !doc.status().grid().contains(cell) => shared.tell(OUTSIDE),
         Tool::Pick => painting::pick(doc, cell),
         Tool::Fill => painting::flood(doc, cell),
@@ -112,18 +113,21 @@ pub fn drag(doc: &mut Document, cell: Point) {
         }
         Some(Gesture::Moving { anchor }) => parts::drag(doc, cell.offset(-anchor.x, -anchor.y)),
         Some(Gesture::Carrying { anchor, from, has_moved }) => {
-            if let Some(floating) = &mut doc.editor.floating {
-                floating.at = from.offset(cell.x - anchor.x, cell.y - anchor.y);
-            }
             let has_moved = has_moved || cell != anchor;
+            if let Some(floating) = &mut doc.editor.floating
+                && has_moved
+            {
+                floating.move_to(from.offset(cell.x - anchor.x, cell.y - anchor.y));
+            }
             doc.editor.gesture = Some(Gesture::Carrying { anchor, from, has_moved });
         }
+        Some(Gesture::Labelling { .. }) => labelling::drag(doc, cell),
         None => {}
     }
 }
 
 /// The left button has come up. This ends the gesture, and makes the edit of a line or a move.
-pub fn release(doc: &mut Document, shared: &SharedState) -> Result<()> {
+pub fn release(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
     let gesture = doc.editor.gesture;
     // A dragged selection floats at its offset, which `Editor::release` discards.
     let dragged_by = doc.editor.floating.as_ref().map(|floating| floating.at);
@@ -140,6 +144,7 @@ pub fn release(doc: &mut Document, shared: &SharedState) -> Result<()> {
             parts::shift(doc, by)?
         }
         (Some(Gesture::Carrying { has_moved: false, .. }), _) => pasting::place(doc, shared),
+        (Some(gesture @ Gesture::Labelling { .. }), _) => labelling::release(doc, shared, gesture),
         // A click in the selection that never became a drag is an ordinary click.
         (Some(Gesture::Moving { anchor }), None) if doc.editor.tool == Tool::Draw => {
             toggle(doc, anchor, |_, _| {})
@@ -161,7 +166,7 @@ pub fn retract(doc: &mut Document) {
         Some(Gesture::Selecting { .. }) => doc.editor.selection = None,
         Some(Gesture::Carrying { from, .. }) => {
             if let Some(floating) = &mut doc.editor.floating {
-                floating.at = from;
+                floating.move_to(from);
             }
         }
         _ => {}

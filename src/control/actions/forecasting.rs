@@ -1,26 +1,29 @@
-//! Keeping the world's outcome up to date while it is edited, and sweeping a ship across it.
+//! Keeping the world's outcome up to date while it is edited, and sweeping a part across it.
 //!
 //! The *outcome* is what the world becomes if it runs on. A *situation* is all that the outcome
-//! depends on. A *sweep* tries a ship on many parallel paths, its *lanes*, and the results make a
+//! depends on. A *sweep* tries a part in many places, which lie on *lanes*, and the results make a
 //! *gallery*.
 
 use emberlife_analysis::budgets::DEFAULT_MAX;
 use emberlife_analysis::orbit::Analyser;
 use emberlife_analysis::outcome::Outcome;
-use emberlife_analysis::sweep::{Gallery, Sweep};
+use emberlife_analysis::sweep::{Gallery, Sweep, SweepRequest};
 use emberlife_base::IN_BROWSER;
 use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::{in_background, yield_now};
 use emberlife_base::progress::Progress;
 use emberlife_base::wording::grouped;
 use emberlife_engine::{Change, Runtime};
+use emberlife_formats::ReadOptions;
 use emberlife_life::{Blend, Cells, Pattern, Rect, RuleSpec};
 
 use super::{parts, pasting};
+use crate::control::command::SweepOptions;
 use crate::control::document::{
     Document, Editor, Floating, PATIENCE, Pending, Situation, Status, Swept, Trigger,
 };
 use crate::control::shared::SharedState;
+use crate::files::patterns;
 use crate::history::Timeline;
 
 /// A world of more cells than this is not copied at every edit.
@@ -112,15 +115,16 @@ fn work_out_outcome(doc: &mut Document, Situation { floating, selection, .. }: S
     });
 }
 
-/// Sends `ship` at the `rest` of the world along each lane in turn, and gathers the results.
+/// Sends `part` at the `rest` of the world along each lane in turn, and gathers the results.
 async fn run_sweep(
     runtime: Runtime,
-    ship: Pattern,
+    part: Pattern,
     rest: Pattern,
+    request: SweepRequest,
     progress: Progress,
 ) -> Result<Gallery> {
     let patience = progress.for_at_most(PATIENCE);
-    let begin = move || Sweep::new(&runtime, &ship, &rest, &patience);
+    let begin = move || Sweep::new(&runtime, &part, &rest, &request, &patience);
     let mut sweep = in_background(begin).await.map_err(too_slow)?;
     for lane in 0..Sweep::LANES {
         progress.report(lane as u64, Sweep::LANES as u64)?;
@@ -135,9 +139,31 @@ async fn run_sweep(
     Ok(sweep.gallery)
 }
 
-/// Starts trying the floating or selected ship against the rest of the world, on other lanes and at
+/// The cells of the object that a sweep is to look for, by its name in the library or its apgcode.
+fn wanted_object(shared: &SharedState, name: &str) -> Result<Option<Cells>> {
+    let options = ReadOptions::default();
+    let loaded = match shared.library.find(name).filter(|entry| entry.path().is_none()) {
+        _ if name.is_empty() => return Ok(None),
+        Some(entry) => patterns::read_entry(entry, &options)?,
+        None if emberlife_formats::apgcode(name).is_some() => {
+            patterns::read(name.as_bytes(), name, &options)?
+        }
+        None => {
+            let advice = shared.library.suggest(name).map(|id| format!("; did you mean {id}?"));
+            let advice = advice.unwrap_or_default();
+            return Err(Error::invalid(format!(
+                "the library has no object called {name:.60}{advice}"
+            )));
+        }
+    };
+    Ok(Some(loaded.pattern.cells))
+}
+
+/// Starts trying the floating or selected part against the rest of the world, in other places and at
 /// other timings.
-pub fn sweep(doc: &mut Document) -> Result<()> {
+pub fn sweep(doc: &mut Document, shared: &SharedState, options: SweepOptions) -> Result<()> {
+    let wanted = wanted_object(shared, options.wanted.trim())?;
+    let request = SweepRequest { delays: options.delays, wanted };
     check_size(&doc.editor, doc.status())?;
     if doc.status().has_later_pastes {
         return Err(Error::invalid("the script has cells still to paste; run past those first"));
@@ -148,16 +174,16 @@ pub fn sweep(doc: &mut Document) -> Result<()> {
     let lifted = if doc.editor.floating.is_some() { None } else { Some(doc.selection()?) };
     doc.lend(
         async move |timeline| Ok((split(timeline.universe()).await?, timeline.now())),
-        move |doc, _, ([ship, rest], moment): ([Cells; 2], _)| {
+        move |doc, _, ([part, rest], moment): ([Cells; 2], _)| {
             let heads = vec![doc.status().head];
             doc.forecast.swept = Some(Swept { moment, lifted, rest: rest.clone(), heads });
             let runtime = doc.status().runtime.for_quick_study();
             let spec = RuleSpec { rule: doc.status().spec.rule.clone(), ..RuleSpec::default() };
-            let ship = Pattern { cells: ship, spec, ..empty_pattern(doc.status()) };
+            let part = Pattern { cells: part, spec, ..empty_pattern(doc.status()) };
             let rest = Pattern { cells: rest, ..empty_pattern(doc.status()) };
             doc.forecast.gallery = None;
             doc.forecast.sweep = Some(Pending::start(async |progress| {
-                run_sweep(runtime, ship, rest, progress).await
+                run_sweep(runtime, part, rest, request, progress).await
             }));
         },
     );
@@ -165,13 +191,13 @@ pub fn sweep(doc: &mut Document) -> Result<()> {
 }
 
 /// Sets up the gallery's trial number `index`, in the world as it was when it was swept, and brings
-/// the ship into view. A ship that is still floating stays so.
+/// the part into view. A part that is still floating stays so.
 pub fn take_trial(doc: &mut Document, index: usize) {
     let Some(Ok(gallery)) = doc.forecast.gallery(doc.status().head) else { return };
     let Some(trial) = gallery.trials.get(index) else { return };
     let Some(Swept { moment, lifted, rest, heads }) = doc.forecast.swept.clone() else { return };
-    let ship = trial.ship.clone();
-    let Some(frame) = ship.bounds() else { return };
+    let part = trial.part.clone();
+    let Some(frame) = part.bounds() else { return };
     let visible = doc.view.camera.visible();
     if !visible.encloses(frame) {
         doc.view.fit(visible.union(frame));
@@ -181,9 +207,7 @@ pub fn take_trial(doc: &mut Document, index: usize) {
         doc.clock.trigger(Trigger::Hold);
     };
     if lifted.is_none() && doc.editor.floating.is_some() && heads[0] == doc.status().head {
-        let middle = frame.centre();
-        let cells = ship.moved(-middle.x, -middle.y);
-        doc.editor.float(Floating::framed(cells, frame.offset(-middle.x, -middle.y), middle));
+        doc.editor.float(Floating::in_place(&part));
         let go_back = async move |timeline: &mut Timeline| timeline.seek(moment.generation).await;
         return doc.lend(go_back, move |doc, _, ()| halt(doc));
     }
@@ -191,15 +215,15 @@ pub fn take_trial(doc: &mut Document, index: usize) {
     let uncovered = lifted.map(|rect| rest.cropped(rect)).unwrap_or_default();
     doc.editor.remember_selection(doc.status().last_edit);
     let set_up = async move |timeline: &mut Timeline| {
-        let cells = uncovered.blended(&ship, Blend::Or)?.into();
-        timeline.edit_at(moment, Change::Stamp { clear: lifted, cells }).await.map(|()| ship)
+        let cells = uncovered.blended(&part, Blend::Or)?.into();
+        timeline.edit_at(moment, Change::Stamp { clear: lifted, cells }).await.map(|()| part)
     };
-    doc.lend(set_up, move |doc, _, ship| {
+    doc.lend(set_up, move |doc, _, part| {
         halt(doc);
         doc.clock.interrupt_tour();
         doc.graph.forget_from(moment.generation);
         doc.editor.floating = None;
-        doc.editor.select_part(ship, under, frame, doc.world.status());
+        doc.editor.select_part(part, under, frame, doc.world.status());
         if let Some(swept) = &mut doc.forecast.swept {
             swept.heads.push(doc.world.status().head);
         }

@@ -11,12 +11,14 @@
 //! | `turns` | Decides what has the world next |
 //! | `dispatch` | Sends each command to its action |
 //! | `time` | Runs the world, and goes to other moments |
-//! | `drawing`, `forecasting` | The pointer's gestures, and what the world will become |
+//! | `drawing`, `forecasting`, `lanes` | The pointer's gestures, what the world will become, and where its ships go |
+//! | `building` | Carrying a part back, and finding its copies |
 //! | `pasting`, `touring` | The clipboard, and tours |
 //! | `files` | Opens and saves |
 //! | `painting`, `parts`, `rules`, `studying` | Particular edits and questions |
-//! | `editing`, `exporting`, `golly`, `looking`, `recovery`, `scripts` | Need no other action |
+//! | `editing`, `exporting`, `golly`, `labelling`, `looking`, `recovery`, `scripts` | Need no other action |
 
+mod building;
 mod dispatch;
 mod drawing;
 mod editing;
@@ -24,6 +26,8 @@ mod exporting;
 pub mod files;
 mod forecasting;
 mod golly;
+mod labelling;
+mod lanes;
 mod looking;
 mod painting;
 mod parts;

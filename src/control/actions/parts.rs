@@ -15,12 +15,14 @@ use emberlife_engine::{Change, Universe};
 use emberlife_life::{Blend, Cells, Pattern, Point, Rect, RuleSpec, Turn, hexagons};
 
 use super::editing::edit;
+use super::labelling;
 use crate::control::document::{Carried, Document, Editor, Floating, PATIENCE, Status};
 use crate::render::Lattice;
 
 /// The cells between a selection and a duplicate that is put beside it.
 const DUPLICATE_GAP: i64 = 2;
 
+#[derive(Clone, Copy)]
 enum Action {
     Shift(Point),
     Turn(Turn),
@@ -29,7 +31,7 @@ enum Action {
 }
 
 /// Some cells of `world` by themselves on the plane.
-fn alone(cells: Cells, world: &Universe) -> Pattern {
+pub(super) fn alone(cells: Cells, world: &Universe) -> Pattern {
     let spec = RuleSpec { rule: world.spec().rule.clone(), ..RuleSpec::default() };
     // A rule with B0 may treat odd and even generations differently.
     Pattern { cells, spec, generation: world.generation() % 2, ..Pattern::default() }
@@ -80,7 +82,11 @@ fn reframed(cells: Cells, frame: Rect, is_tree: bool) -> (Cells, Rect) {
 
 /// Returns the selection's own cells, and then those that they cover. Only a part that has been
 /// `carried` to `rect` covers any.
-async fn lift(universe: &Universe, rect: Rect, carried: Option<Carried>) -> Result<(Cells, Cells)> {
+pub(super) async fn lift(
+    universe: &Universe,
+    rect: Rect,
+    carried: Option<Carried>,
+) -> Result<(Cells, Cells)> {
     match carried {
         Some(Carried { own, under, .. }) => Ok((own, under)),
         None => Ok((universe.cells_in(rect).await?, Cells::default())),
@@ -95,6 +101,10 @@ fn act_on_selection(doc: &mut Document, action: Action) -> Result<()> {
     // `carried` has the part's own cells and those under it, if an earlier move or paste put it
     // here.
     let carried = doc.editor.carried_in(old_rect, doc.status());
+    let labels = match (&carried, &doc.editor.carried_labels) {
+        (Some(_), Some(labels)) => labels.clone(),
+        _ => doc.labels().grips_in(old_rect),
+    };
     let plan = async move |universe: &Universe| {
         let (own, uncovered) = lift(universe, old_rect, carried).await?;
         let (own, new_rect) = action.on(own, old_rect, universe).await?;
@@ -118,8 +128,17 @@ fn act_on_selection(doc: &mut Document, action: Action) -> Result<()> {
         })
         .await
     };
-    edit(doc, plan, |doc, _, (own, under, new_rect)| {
-        doc.editor.select_part(own, under, new_rect, doc.world.status())
+    edit(doc, plan, move |doc, _, (own, under, new_rect)| {
+        doc.editor.select_part(own, under, new_rect, doc.world.status());
+        let is_square = Lattice::of(&doc.status().spec.rule) == Lattice::Square;
+        match action {
+            Action::Shift(by) => labelling::carry(doc, &labels, |cell| cell.offset(by.x, by.y)),
+            Action::Turn(turn) if is_square => {
+                labelling::carry(doc, &labels, |cell| turn.of_point(cell, old_rect))
+            }
+            _ => {}
+        }
+        doc.editor.carried_labels = Some(labels);
     });
     Ok(())
 }
@@ -162,9 +181,18 @@ fn act_on_part(doc: &mut Document, action: Action) -> Result<()> {
             let frame = floating.frame;
             doc.lend(
                 async move |timeline| action.on(cells, frame, timeline.universe()).await,
-                |doc, _, (cells, frame)| {
-                    doc.editor.floating =
-                        doc.editor.floating.take().map(|old| old.with_cells(cells, frame))
+                move |doc, _, (cells, frame)| {
+                    let Some(floating) = &mut doc.editor.floating else { return };
+                    floating.replace_cells(cells, frame);
+                    // A part that snaps is turned and phased by its lane, but may be mirrored.
+                    match (action, &mut floating.snapping) {
+                        (Action::Turn(Turn::FlipX | Turn::FlipY), Some(snapping)) => {
+                            snapping.is_mirrored ^= true
+                        }
+                        (Action::Advance | Action::Rewind, _) => floating.snapping = None,
+                        _ => {}
+                    }
+                    floating.move_to(floating.aim());
                 },
             );
         }

@@ -6,6 +6,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use emberlife_analysis::lanes::Part;
 use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::in_background;
 use emberlife_base::wording::grouped;
@@ -17,8 +18,10 @@ use super::editing::{edit, selected_cells};
 use super::files::read_clipboard;
 use crate::control::address::{self, Address};
 use crate::control::command::{Command, PasteMode};
-use crate::control::document::{Clock, Document, Editor, Floating, Phase, Pixels, Status, View};
-use crate::control::effect::Effect;
+use crate::control::document::{
+    Clock, Document, Editor, Floating, Phase, Pixels, Snapping, Status, View,
+};
+use crate::control::effect::{Effect, Request, Stamping};
 use crate::control::shared::{Copied, SharedState};
 
 /// Hashes the text without its line ends, which a clipboard may change.
@@ -149,6 +152,39 @@ pub fn float(
     Ok(())
 }
 
+pub fn request_stamp(doc: &mut Document, shared: &mut SharedState, stamping: Stamping) {
+    let budget = doc.status().runtime.budget;
+    doc.await_reply(shared, Request::ReadEntry { stamping, budget });
+}
+
+/// Floats a library pattern. A part that has an input either brings that along, or snaps to the
+/// lanes of the world's own ships.
+pub fn stamp(
+    doc: &mut Document,
+    shared: &mut SharedState,
+    stamping: Stamping,
+    mut loaded: Loaded,
+) -> Result<()> {
+    let circuit = shared.library.find(&stamping.id).and_then(|entry| entry.circuit.as_ref());
+    let part = circuit.map(|circuit| Part {
+        cells: loaded.pattern.cells.clone(),
+        input: circuit.input.cells(),
+        outputs: circuit.outputs.iter().map(|output| (output.cells(), output.generation)).collect(),
+    });
+    if let Some(part) = &part
+        && stamping.with_input
+    {
+        loaded.pattern.cells = part.cells.blended(&part.input, Blend::Or)?;
+    }
+    float(&mut doc.editor, &doc.view, doc.world.status(), shared, loaded)?;
+    if let Some(floating) = &mut doc.editor.floating
+        && !stamping.with_input
+    {
+        floating.snapping = part.map(|part| Snapping::new(part, floating.at));
+    }
+    Ok(())
+}
+
 /// The cells that result from pasting `cells`, whose box is `frame`, on the cells `under` them.
 /// Outside the box nothing changes. Inside it, Or keeps the cells of both, Xor those of just one,
 /// Copy only the pasted ones, and And only those that are in both.
@@ -200,6 +236,11 @@ fn lay(
 /// Puts the floating paste down. A selection that is being dragged floats too, but that is put down
 /// only when the button is let go.
 pub fn place(doc: &mut Document, shared: &SharedState) {
+    place_then(doc, shared, None);
+}
+
+/// The same, and if that succeeds `next` is the next command.
+pub fn place_then(doc: &mut Document, shared: &SharedState, next: Option<Command>) {
     if doc.editor.is_moving() {
         return;
     }
@@ -209,6 +250,9 @@ pub fn place(doc: &mut Document, shared: &SharedState) {
     lay(doc, shared.paste_mode, cells, floating.at, floating.rect(), move |doc, shared| {
         shared.notice = None;
         doc.forecast.note_placed(head, doc.world.status().head);
+        if let Some(command) = next {
+            doc.queue.waiting.push_front(command);
+        }
     });
 }
 

@@ -16,7 +16,7 @@ use emberlife_engine::{EngineChoice, Reports, Universe};
 use emberlife_life::{Rect, Viewpoint};
 
 use super::editing::mention_edits_set_aside;
-use super::{forecasting, looking, touring};
+use super::{forecasting, labelling, lanes, looking, touring};
 use crate::control::command::Command;
 use crate::control::document::{
     Clock, Document, File, FrameSamples, Graph, Phase, Pixels, Queue, Reached, Status, Trigger,
@@ -70,6 +70,7 @@ pub fn travel(doc: &mut Document, trip: Trip) {
                 doc.graph.forget_from(generation);
             }
             doc.editor.release();
+            labelling::follow_history(doc, shared);
             doc.clock.set_out_from(doc.status().generation);
             doc.clock.trigger(match trip {
                 Trip::Reset => Trigger::Restart,
@@ -140,9 +141,7 @@ pub fn mark(doc: &mut Document, name: &str, view: Option<Viewpoint>) {
 }
 
 pub fn unmark(world: &mut WorldSlot, file: &mut File, name: String) {
-    let mut timeline = world.take();
-    timeline.unmark(&name);
-    world.put_back(timeline);
+    world.change(|timeline| timeline.unmark(&name));
     file.marks += 1;
 }
 
@@ -191,6 +190,7 @@ pub fn tick(doc: &mut Document, shared: &SharedState, now: Duration) {
     }
     doc.editor.note_rest(now);
     doc.forecast.poll();
+    lanes::take_findings(doc);
     doc.queue.tick();
 }
 
@@ -428,5 +428,9 @@ fn needs_tick_at_once(doc: &Document, shared: &SharedState) -> bool {
     let script_needs_frames = (script.steers && script.show.is_animated()) || script.is_holding();
     let is_moving = doc.view.is_gliding() || (script_needs_frames && is_playing(doc, shared));
     let is_unfinished = !doc.status().is_settled || doc.is_behind();
-    is_stale || is_unfinished || is_moving || forecasting::is_stale(doc, shared)
+    is_stale
+        || is_unfinished
+        || is_moving
+        || forecasting::is_stale(doc, shared)
+        || lanes::is_stale(doc)
 }

@@ -5,7 +5,9 @@
 
 use emberlife_base::error::Error;
 
-use super::{dispatch, exporting, files, forecasting, looking, pasting, recovery, time, touring};
+use super::{
+    dispatch, exporting, files, forecasting, lanes, looking, pasting, recovery, time, touring,
+};
 use crate::control::command::Command;
 use crate::control::document::{Clock, Document, Frame, Phase, Queue, Trigger};
 use crate::control::effect::Reply;
@@ -34,7 +36,7 @@ pub fn proceed(doc: &mut Document, shared: &mut SharedState) {
 /// Commands start only between frames. A frame goes through these stages, one for each call:
 ///
 /// ```text
-/// Due -> Advancing -> Forecasting -> Previewing -> Autosaving -> Sampling -> Ready
+/// Due -> Advancing -> Forecasting -> FindingLanes -> Previewing -> Autosaving -> Sampling -> Ready
 /// ```
 fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
     doc.queue.finish();
@@ -78,6 +80,11 @@ fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
             Ok(())
         }
         (Frame::Forecasting, None) => {
+            doc.queue.frame = Frame::FindingLanes;
+            lanes::refresh(doc);
+            Ok(())
+        }
+        (Frame::FindingLanes, None) => {
             doc.queue.frame = Frame::Previewing;
             exporting::refresh_preview(doc, shared);
             Ok(())
@@ -148,7 +155,8 @@ fn fail(queue: &mut Queue, clock: &mut Clock, shared: &mut SharedState, error: E
 
 pub fn take_reply(doc: &mut Document, shared: &mut SharedState, reply: Reply) {
     // These are the replies to the requests that `Document::await_reply` makes.
-    if matches!(reply, Reply::Opened(..) | Reply::Entry(_) | Reply::Written(..) | Reply::Tour(..)) {
+    if matches!(reply, Reply::Opened(..) | Reply::Entry(..) | Reply::Written(..) | Reply::Tour(..))
+    {
         doc.queue.awaits_reply = false;
     }
     if let Err(error) = apply_reply(doc, shared, reply) {
@@ -163,9 +171,7 @@ fn apply_reply(doc: &mut Document, shared: &mut SharedState, reply: Reply) -> Re
             let (opened, file) = outcome?;
             files::take_world(doc, shared, *opened, file, after_open);
         }
-        Reply::Entry(loaded) => {
-            pasting::float(&mut doc.editor, &doc.view, doc.world.status(), shared, *loaded?)?
-        }
+        Reply::Entry(stamping, loaded) => pasting::stamp(doc, shared, stamping, *loaded?)?,
         Reply::Written(timeline, writing, outcome) => {
             doc.world.put_back(timeline);
             files::take_written(

@@ -12,6 +12,7 @@ use super::world::Status;
 use crate::control::command::Tool;
 use crate::history::EventId;
 use crate::render::Pixel;
+use crate::script::labels::Grip;
 
 /// A paste that has stood under the pointer for this long is where the user wanted it.
 const RESTING_TIME: Duration = Duration::from_millis(400);
@@ -41,6 +42,13 @@ pub enum Gesture {
         from: Point,
         has_moved: bool,
     },
+    /// The label tool is moving what it has a `grip` on, or else drawing an arrow.
+    Labelling {
+        from: Point,
+        to: Point,
+        grip: Option<Grip>,
+        has_moved: bool,
+    },
 }
 
 /// A part that has been moved, turned or advanced, and what it covers. So long as nothing else
@@ -59,6 +67,8 @@ pub struct Editor {
     /// The state that is drawn.
     pub state: u8,
     carried: Option<Carried>,
+    /// The labels that go with that part, so that it picks up no others on its way.
+    pub carried_labels: Option<Vec<Grip>>,
     /// The cell cursor, while the keyboard edits.
     pub cursor: Option<Point>,
     pub selection: Option<Rect>,
@@ -80,6 +90,7 @@ impl Editor {
             tool,
             state: 1,
             carried: None,
+            carried_labels: None,
             cursor: None,
             selection: None,
             selections: FxHashMap::default(),
@@ -130,7 +141,10 @@ impl Editor {
     /// Gives up the first of these that there is: a line or a drag, the floating paste, the
     /// selection, the cursor. Returns whether there was one.
     pub fn cancel(&mut self) -> bool {
-        if matches!(self.gesture, Some(Gesture::Line { .. } | Gesture::Moving { .. })) {
+        if matches!(
+            self.gesture,
+            Some(Gesture::Line { .. } | Gesture::Moving { .. } | Gesture::Labelling { .. })
+        ) {
             self.release();
             return true;
         }
@@ -165,6 +179,7 @@ impl Editor {
         let moment = (status.last_edit, status.goal);
         self.selection = Some(rect);
         self.carried = Some(Carried { own, under, rect, moment });
+        self.carried_labels = Some(Vec::new());
     }
 
     /// The part that the last edit left in `rect`, unless the world has changed since.
@@ -185,6 +200,12 @@ impl Editor {
         self.floating = Some(floating);
     }
 
+    pub fn unsnap(&mut self) {
+        if let Some(floating) = &mut self.floating {
+            floating.snapping = None;
+        }
+    }
+
     pub fn pin_paste(&mut self) {
         if let Some(floating) = &mut self.floating {
             floating.follows_pointer = false;
@@ -194,12 +215,12 @@ impl Editor {
     /// Call this at each tick. It notes where the floating paste has stood, once that moves on.
     pub fn note_rest(&mut self, now: Duration) {
         let Some(floating) = &self.floating else { return };
-        if let Some((at, since)) = self.paste_resting.take_if(|(at, _)| *at != floating.at)
+        if let Some((at, since)) = self.paste_resting.take_if(|(at, _)| *at != floating.aim())
             && now >= since + RESTING_TIME
         {
             self.paste_rested = Some(at);
         }
-        self.paste_resting.get_or_insert((floating.at, now));
+        self.paste_resting.get_or_insert((floating.aim(), now));
     }
 
     /// Notes where the pointer is, and takes a paste that follows it along. When the pointer leaves
@@ -214,7 +235,7 @@ impl Editor {
         if pointer.is_none() {
             self.paste_resting = None;
         }
-        floating.at = view.hovered().or(self.paste_rested).unwrap_or(floating.at);
+        floating.move_to(view.hovered().or(self.paste_rested).unwrap_or(floating.aim()));
     }
 
     /// Acts on an arrow key: moves the paste or the cursor if there is one, else the view. With

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use emberlife_formats::Format;
 use emberlife_life::Notes;
+use rustc_hash::FxHashMap;
 
 use crate::control::command::Command;
 use crate::control::dialog::{PathUse, is_save_name};
@@ -23,8 +24,34 @@ pub enum Holds {
     SomethingElse,
 }
 
+/// The pattern's comments as each change of its labels left them, for Undo and Redo.
+#[derive(Default)]
+pub struct LabelVersions {
+    versions: FxHashMap<usize, Vec<String>>,
+    current: usize,
+}
+
+impl LabelVersions {
+    /// Keeps the `present` comments, and returns the number of a new version that follows them.
+    pub fn add(&mut self, present: &[String]) -> usize {
+        self.versions.insert(self.current, present.to_vec());
+        self.current = self.versions.len();
+        self.current
+    }
+
+    /// Keeps the `present` comments and returns those of another version, if `number` is another.
+    pub fn go_to(&mut self, number: usize, present: &[String]) -> Option<Vec<String>> {
+        if number == self.current {
+            return None;
+        }
+        self.versions.insert(std::mem::replace(&mut self.current, number), present.to_vec());
+        self.versions.get(&number).cloned()
+    }
+}
+
 pub struct File {
     pub notes: Notes,
+    pub label_versions: LabelVersions,
     /// The file that it was read from or last saved to.
     pub path: Option<PathBuf>,
     /// That file as it was then.
@@ -53,6 +80,7 @@ impl File {
     pub fn untitled(last_edit: EventId) -> Self {
         Self {
             notes: Notes::default(),
+            label_versions: LabelVersions::default(),
             path: None,
             version: None,
             holds: Holds::SomethingElse,

@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use emberlife_analysis::lanes::{Fit, Fitter, Part};
 use emberlife_base::error::{Error, Result};
 use emberlife_life::tree::LEAF_LEVEL;
 use emberlife_life::{Cells, Point, Rect};
@@ -21,6 +22,25 @@ pub struct Preview {
     region: Rect,
 }
 
+/// What a floating part needs to snap to the lanes of the world's ships.
+#[derive(Clone)]
+pub struct Snapping {
+    pub part: Arc<Part>,
+    /// It is there once the lanes have been found.
+    pub fitter: Option<Arc<Fitter>>,
+    pub is_mirrored: bool,
+    /// The cell that the user has last pointed it at.
+    aim: Point,
+    /// Where it has snapped to, if a lane is near.
+    pub fit: Option<Fit>,
+}
+
+impl Snapping {
+    pub fn new(part: Part, aim: Point) -> Self {
+        Self { part: part.into(), fitter: None, is_mirrored: false, aim, fit: None }
+    }
+}
+
 pub struct Floating {
     /// They and their frame are moved by `at`.
     pub cells: Arc<Cells>,
@@ -28,6 +48,7 @@ pub struct Floating {
     pub at: Point,
     /// A new paste goes where the pointer does, until the user puts it somewhere by other means.
     pub follows_pointer: bool,
+    pub snapping: Option<Snapping>,
     population: u128,
     preview: RefCell<Option<Rc<Preview>>>,
 }
@@ -48,19 +69,64 @@ impl Floating {
             frame,
             at,
             follows_pointer: false,
+            snapping: None,
             preview: RefCell::default(),
         }
     }
 
-    /// Moves it by hand, so that it stays there.
-    pub fn nudge(&mut self, by: Point) {
-        self.at = self.at.offset(by.x, by.y);
-        self.follows_pointer = false;
+    /// Cells that float just where they are. They must not be empty.
+    pub fn in_place(cells: &Cells) -> Self {
+        let bounds = cells.bounds().unwrap_or(Rect::centred(1, 1));
+        let at = bounds.centre();
+        Self::framed(cells.moved(-at.x, -at.y), bounds.offset(-at.x, -at.y), at)
     }
 
-    /// The same paste in the same place, with other cells.
-    pub fn with_cells(&self, cells: Cells, frame: Rect) -> Self {
-        Self { follows_pointer: self.follows_pointer, ..Self::framed(cells, frame, self.at) }
+    /// The cell that the user has put it at, from which it may have snapped to a lane.
+    pub fn aim(&self) -> Point {
+        self.snapping.as_ref().map_or(self.at, |snapping| snapping.aim)
+    }
+
+    /// Puts it at a cell, or if it snaps, on a lane near that.
+    pub fn move_to(&mut self, cell: Point) {
+        self.at = cell;
+        let Some(snapping) = &mut self.snapping else { return };
+        snapping.aim = cell;
+        let fitter = snapping.fitter.as_ref();
+        let fit = fitter.and_then(|fitter| fitter.near(cell, snapping.is_mirrored));
+        self.take_fit(fit);
+    }
+
+    fn take_fit(&mut self, fit: Option<Fit>) {
+        let Some(snapping) = self.snapping.take() else { return };
+        if let Some(fit) = &fit {
+            *self = Self { follows_pointer: self.follows_pointer, ..Self::in_place(&fit.cells) };
+        }
+        self.snapping = Some(Snapping { fit, ..snapping });
+    }
+
+    /// Moves it by hand, so that it stays there. A part that has snapped slides along its lane.
+    pub fn nudge(&mut self, by: Point) {
+        self.follows_pointer = false;
+        let Some(Snapping { fitter: Some(fitter), fit: Some(fit), aim, .. }) = &mut self.snapping
+        else {
+            return self.move_to(self.aim().offset(by.x, by.y));
+        };
+        let next = fitter.nudged(fit, by);
+        // The aim goes along, so that the part stays there if it is mirrored.
+        if let Some((from, to)) = fit.cells.bounds().zip(next.cells.bounds()) {
+            *aim = aim.offset(to.min.x - from.min.x, to.min.y - from.min.y);
+        }
+        self.take_fit(Some(next));
+    }
+
+    /// Gives it other cells, in the same place.
+    pub fn replace_cells(&mut self, cells: Cells, frame: Rect) {
+        let snapping = self.snapping.take();
+        *self = Self {
+            follows_pointer: self.follows_pointer,
+            snapping,
+            ..Self::framed(cells, frame, self.at)
+        };
     }
 
     pub fn rect(&self) -> Rect {

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use emberlife_analysis::lanes::{Fitter, Part};
 use emberlife_analysis::outcome::Outcome;
 use emberlife_analysis::sweep::Gallery;
 use emberlife_base::IN_BROWSER;
@@ -71,8 +72,39 @@ fn finished<T>(pending: &mut Option<Pending<T>>) -> Option<Result<T, String>> {
     Some(answer.map_err(|error| error.to_string()))
 }
 
+/// What lanes are wanted for. A world is known by its last edit and its generation.
+#[derive(Clone)]
+pub enum LaneQuestion {
+    Floating(Arc<Cells>),
+    Selected(Rect, (EventId, u64)),
+    Snapping(Arc<Part>, (EventId, u64)),
+}
+
+impl PartialEq for LaneQuestion {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Floating(one), Self::Floating(other)) => Arc::ptr_eq(one, other),
+            (Self::Selected(one, then), Self::Selected(other, now)) => one == other && then == now,
+            (Self::Snapping(one, then), Self::Snapping(other, now)) => {
+                Arc::ptr_eq(one, other) && then == now
+            }
+            _ => false,
+        }
+    }
+}
+
+pub enum LaneFinding {
+    Ship { cells: Cells, heading: Point },
+    Fitter(Arc<Fitter>),
+}
+
 #[derive(Default)]
 pub struct Forecast {
+    pub(in crate::control) lane_question: Option<LaneQuestion>,
+    pub(in crate::control) next_lanes: Option<Pending<LaneFinding>>,
+    /// The selected or floating ship, and its move in a period. Floating cells are not yet moved to
+    /// where they float.
+    pub ship_lane: Option<(Cells, Point)>,
     pub(in crate::control) situation: Option<Situation>,
     /// The last outcome, or why there is none. It stays until the next is known, so that it does
     /// not flicker as a paste is dragged, unless the rule has changed.
@@ -106,6 +138,11 @@ impl Forecast {
         }
     }
 
+    /// The lanes, if they have just been found.
+    pub(in crate::control) fn take_lanes(&mut self) -> Option<LaneFinding> {
+        finished(&mut self.next_lanes)?.ok()
+    }
+
     /// The sweep's gallery, for a world whose last edit is `head`. Running does not lose it. An edit
     /// of anything else puts it away, until that edit is undone.
     pub fn gallery(&self, head: EventId) -> Option<&Result<Gallery, String>> {
@@ -129,7 +166,7 @@ impl Forecast {
     }
 
     pub fn is_working(&self) -> bool {
-        self.next_outcome.is_some() || self.sweep.is_some()
+        self.next_outcome.is_some() || self.sweep.is_some() || self.next_lanes.is_some()
     }
 
     /// The share of a sweep that is done, while there is one.

@@ -30,8 +30,10 @@ pub use self::autosave::{Schedule, Version};
 pub use self::clock::Clock;
 pub use self::editor::{Carried, Editor, Gesture};
 pub use self::file::{File, Holds};
-pub use self::floating::Floating;
-pub use self::forecast::{Forecast, PATIENCE, Pending, Situation, Swept};
+pub use self::floating::{Floating, Snapping};
+pub use self::forecast::{
+    Forecast, LaneFinding, LaneQuestion, PATIENCE, Pending, Situation, Swept,
+};
 pub use self::graph::{Graph, Reached};
 pub use self::minimap::Minimap;
 pub use self::phase::{Phase, Trigger};
@@ -48,6 +50,7 @@ use super::shared::SharedState;
 use crate::history::{Record, Timeline};
 use crate::render::figures::Figure;
 use crate::render::{Framing, Palette};
+use crate::script::labels::Labels;
 use crate::script::{Caption, ScriptPlayer};
 
 /// What is left to do once the timeline is back.
@@ -325,6 +328,11 @@ impl Document {
         Caption { generation, population, rule: &self.status().spec.rule }
     }
 
+    pub fn labels(&self) -> Labels<'_> {
+        let state = &self.script_state;
+        Labels { show: &state.show, time: state.time(), comments: &self.file.notes.comments }
+    }
+
     /// What the script lays over the world.
     pub fn script_figures(&self, shared: &SharedState) -> Vec<Figure> {
         let caption = self.caption();
@@ -376,7 +384,7 @@ impl Document {
                 let is_selected = self.editor.selection.is_some_and(|rect| rect.contains(cell));
                 is_too_small_to_draw || (is_touring && !is_selected)
             }
-            Tool::Select | Tool::Pick | Tool::Fill => false,
+            Tool::Select | Tool::Pick | Tool::Fill | Tool::Label => false,
             Tool::Pan => true,
         }
     }

@@ -12,6 +12,7 @@ pub enum Frame {
     Due,
     Advancing,
     Forecasting,
+    FindingLanes,
     Previewing,
     Autosaving,
     Sampling,

@@ -37,6 +37,8 @@ pub struct Status {
     /// The generations at which the world was edited, latest first.
     pub edits: Vec<u64>,
     pub moves: Vec<Move>,
+    /// The version of the labels that goes with this position in the history.
+    pub labels: usize,
     pub snapshots: Vec<Snapshot>,
     pub can_undo: bool,
     pub can_redo: bool,
@@ -74,6 +76,7 @@ impl Status {
             has_later_pastes: timeline.has_later_pastes(),
             edits: timeline.edits().collect(),
             moves: timeline.moves(),
+            labels: timeline.labels(),
             snapshots: timeline.snapshots().to_vec(),
             can_undo: timeline.can_undo(),
             can_redo: timeline.can_redo(),
@@ -134,6 +137,13 @@ impl<T: 'static> TimelineSlot<T> {
             self.is_restoring = false;
         }
         self.timeline = Some(timeline);
+    }
+
+    /// Does something to the timeline that takes no time.
+    pub fn change(&mut self, change: impl FnOnce(&mut Timeline)) {
+        let mut timeline = self.take();
+        change(&mut timeline);
+        self.put_back(timeline);
     }
 
     pub fn lend(&mut self, work: impl AsyncFnOnce(&mut Timeline) -> T + 'static) {

@@ -6,6 +6,8 @@ mod editing;
 mod files;
 mod front_ends;
 mod graph;
+mod labels;
+mod parts;
 mod rules;
 mod scripts;
 mod time;

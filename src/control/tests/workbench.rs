@@ -5,19 +5,19 @@ use emberlife_life::Rect;
 
 use super::*;
 
-fn with_cells(text: &str) -> Rig {
+pub fn with_cells(text: &str) -> Rig {
     let mut rig = Rig::empty();
     rig.send(Command::OpenText(text.into()));
     rig
 }
 
-fn select(rig: &mut Rig, from: (i64, i64), to: (i64, i64)) {
+pub fn select(rig: &mut Rig, from: (i64, i64), to: (i64, i64)) {
     rig.keys("F4");
     rig.stroke(&[from, to]);
 }
 
 impl Rig {
-    fn outcome(&mut self) -> String {
+    pub fn outcome(&mut self) -> String {
         self.runner.workspace.shared.wants_outcome = true;
         let deadline = Deadline::new();
         self.tick();
@@ -44,7 +44,7 @@ fn the_outcome_follows_a_floating_paste_and_a_sweeps_trials_can_be_set_up() {
     assert_ne!(rig.outcome(), "Leaves block. Settles at generation 0.");
     rig.keys("Enter");
     rig.outcome();
-    rig.send(Command::Sweep);
+    rig.send(Command::Sweep(SweepOptions::default()));
     rig.outcome();
     let trials = &rig.forecast.gallery(rig.status().head).unwrap().as_ref().unwrap().trials;
     let headlines = Vec::from_iter(trials.iter().map(|trial| trial.outcome.headline()));
@@ -203,7 +203,7 @@ fn a_sweep_finds_the_many_ways_in_which_gliders_meet_at_right_angles() {
     let mut rig = with_cells("bo19bo$2bo17bo$3o17b3o!");
     select(&mut rig, (20, 0), (22, 2));
     rig.outcome();
-    rig.send(Command::Sweep);
+    rig.send(Command::Sweep(SweepOptions::default()));
     rig.outcome();
     let trials = &rig.forecast.gallery(rig.status().head).unwrap().as_ref().unwrap().trials;
     assert!(trials.len() > 15, "{}", trials.len());

@@ -377,6 +377,7 @@ impl Header {
                 return Err(damaged("its present is not part of its history"));
             }
             Ok(HistoryPosition {
+                labels: 0,
                 head: end.event,
                 tip: long_after(saved.tip)?.event,
                 moment,

@@ -8,6 +8,7 @@
 //! The *head* is the last edit of the line that is followed. The *tip* is the last edit that was
 //! made, which differs once a reset has set that edit aside.
 
+mod earlier;
 mod future;
 mod replay;
 mod script;
@@ -73,6 +74,8 @@ pub(super) struct HistoryPosition {
     pub furthest: u64,
     /// The generation that a reset returns to.
     pub start: u64,
+    /// Which version of the labels goes with it. The viewer keeps those, and no save has this number.
+    pub labels: usize,
 }
 
 /// What becomes of the edits after a moment, when the world goes back to it along its own line.
@@ -152,6 +155,7 @@ impl Timeline {
                 moment: Moment { event, generation },
                 furthest: generation,
                 start,
+                labels: 0,
             },
             pastes: Pastes::default(),
             paste_queue: PasteQueue::default(),
@@ -274,22 +278,6 @@ impl Timeline {
         Ok(())
     }
 
-    /// Goes back to `moment` and makes a change there, all as one step for undo.
-    pub async fn edit_at(&mut self, moment: Moment, change: Change) -> Result<()> {
-        let before = self.position;
-        let furthest = moment.generation;
-        self.set_out_for(HistoryPosition { head: moment.event, moment, furthest, ..before })
-            .await?;
-        self.finish().await?;
-        if let Err(error) = self.extend_edit(change).await {
-            self.finish().await?;
-            self.set_out_for(before).await?;
-            return Err(error);
-        }
-        self.undo.push(before);
-        Ok(())
-    }
-
     /// Makes a change and logs it, without a new step for undo, so that it is undone together with
     /// the last. It starts a new line, which leaves out any later edits of the old one.
     pub async fn extend_edit(&mut self, change: Change) -> Result<()> {
@@ -314,6 +302,7 @@ impl Timeline {
             moment: self.now(),
             furthest: self.universe.generation(),
             start: self.position.start.min(self.universe.generation()),
+            labels: self.position.labels,
         };
         self.redo.clear();
         self.finish_pasting().await
@@ -401,8 +390,7 @@ impl Timeline {
     /// Makes the present generation the one that a reset returns to. The past stays, and so it is a
     /// step for undo.
     pub async fn make_start(&mut self) -> Result<()> {
-        self.undo.push(self.position);
-        self.redo.clear();
+        self.begin_step();
         self.position.start = self.goal();
         self.keep_checkpoint(Ages::On).await
     }
@@ -423,6 +411,7 @@ impl Timeline {
             moment,
             furthest: moment.generation,
             start: before.start.min(moment.generation),
+            labels: before.labels,
         })
         .await?;
         self.undo.push(before);

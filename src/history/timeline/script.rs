@@ -35,6 +35,22 @@ impl Timeline {
         moves.map(|event| Move { generation: event.generation, shift: event.shift }).collect()
     }
 
+    /// The number of the labels' version that goes with the present position.
+    pub fn labels(&self) -> usize {
+        self.position.labels
+    }
+
+    /// Records that the labels have changed, as a part of the last step for undo.
+    pub fn note_labels(&mut self, version: usize) {
+        self.position.labels = version;
+    }
+
+    /// Starts a step for undo in which no cell changes.
+    pub fn begin_step(&mut self) {
+        self.undo.push(self.position);
+        self.redo.clear();
+    }
+
     pub fn pastes(&self) -> &Pastes {
         &self.pastes
     }

@@ -6,8 +6,8 @@ use emberlife_life::{Point, Rect};
 use super::overlay::Overlay;
 use super::panel::PanelContext;
 use super::theme::{Theme, colour};
-use super::{explanation, figures};
-use crate::control::{Document, Floating, Gesture};
+use super::{explanation, figures, lanes};
+use crate::control::{Document, Floating, Gesture, Tool};
 
 pub fn show(ui: &mut Ui, area: egui::Rect, panel: &mut PanelContext) {
     // A script may have given the world a light background under dark panels, or the reverse.
@@ -24,6 +24,7 @@ fn paint(ui: &Ui, area: egui::Rect, panel: &PanelContext) {
     if panel.doc.view.explain {
         explanation::show(&overlay, panel);
     }
+    lanes::paint(&overlay, panel);
     mark_editing(&overlay, panel);
     if let Some(cells) = panel.doc.samples.survey.elsewhere {
         point_towards(&overlay, panel, cells);
@@ -38,6 +39,9 @@ fn pointer_shape(doc: &Document, cell: Point) -> CursorIcon {
         && doc.editor.selection.is_some_and(|rect| rect.contains(cell));
     if doc.pans_from(cell) {
         CursorIcon::Grab
+    } else if doc.editor.tool == Tool::Label && doc.editor.floating.is_none() {
+        let is_on_label = doc.labels().grip_at(cell, doc.view.lens()).is_some();
+        if is_on_label { CursorIcon::Move } else { CursorIcon::Text }
     } else if is_selected || doc.editor.is_moving() {
         CursorIcon::Move
     } else {
@@ -102,6 +106,10 @@ fn mark_editing(overlay: &Overlay, panel: &PanelContext) {
     }
     if let Some(Gesture::Line { from, to }) = editor.gesture {
         overlay.blocks(std::iter::once(from).chain(from.line_to(to)), 1, theme.mark);
+    }
+    if let Some(Gesture::Labelling { from, to, grip: None, .. }) = editor.gesture {
+        let ends = [overlay.middle(from), overlay.middle(to)];
+        overlay.painter.line_segment(ends, Stroke::new(2.0, theme.mark));
     }
     if let Some(floating) = &editor.floating {
         preview(overlay, panel, floating);

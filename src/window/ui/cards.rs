@@ -10,12 +10,12 @@ use super::icons::{self, Icon};
 use super::message::MessageLine;
 use super::panel::PanelContext;
 use super::theme::{PHONE, colour};
-use super::{menus, message, minimap, scrolling};
+use super::{lanes, menus, message, minimap, scrolling};
 use crate::control::{Command, Document, Tool};
 
 /// The points of width that the buttons for a selection, and for a floating paste, take in one row.
-const SELECTION_ROW: f32 = 600.0;
-const PASTE_ROW: f32 = 720.0;
+const SELECTION_ROW: f32 = 630.0;
+const PASTE_ROW: f32 = 750.0;
 /// A view lower than this many points has no room for a row with the selection's size.
 const LOW_VIEW: f32 = 300.0;
 
@@ -57,6 +57,18 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message_line: M
     if doc.editor.gesture.is_none()
         && let Some((rect, population)) = paste_or_selection(doc)
     {
+        if let Some(fit) = lanes::fit(doc)
+            && message_line == MessageLine::Hidden
+        {
+            card("fit", Align2::CENTER_TOP, 7, &|ui, panel| {
+                ui.set_max_width(area.width() - 48.0);
+                let ink = if fit.loop_period.is_some() { theme.good } else { theme.text };
+                ui.horizontal_wrapped(|ui| {
+                    ui.label(egui::RichText::new(lanes::words(doc, fit)).color(ink));
+                    panel.wire(ui.button("Free it"), "Stop snapping to lanes", Command::Unsnap);
+                });
+            });
+        }
         card("part", Align2::CENTER_BOTTOM, 5, &|ui, panel| {
             edit_buttons(ui, panel, area.size(), rect, population)
         });
@@ -138,6 +150,9 @@ fn edit_buttons(
         if !(is_compact && theme.is_touch) {
             panel.action(ui, Icon::BACK, "Rewind it by a generation", Command::Rewind);
             panel.action(ui, Icon::STEP, "Advance it alone by a generation", Command::Advance);
+        }
+        if panel.doc.status().goal > panel.doc.status().start && !(is_compact && theme.is_touch) {
+            panel.action(ui, Icon::RESET, "Carry it back to the start", Command::CarryBack);
         }
         if !is_floating {
             panel.action(ui, Icon::DUPLICATE, "Duplicate", Command::Duplicate);

@@ -12,7 +12,9 @@ use super::theme::PHONE;
 use super::thumbnail::Row;
 use super::world_forms::WorldForm;
 use super::{export_form, graph, help, scrolling};
-use crate::control::{Command, Dialog, Listed, PathUse, caption, parse_generation, parse_position};
+use crate::control::{
+    Command, Dialog, LabelTarget, Listed, PathUse, caption, parse_generation, parse_position,
+};
 use crate::render::Size;
 
 /// What the open dialog's fields hold.
@@ -115,6 +117,10 @@ impl Dialogs {
             Some(Dialog::Locate) => format!("{}, {}", centre.x, centre.y),
             Some(Dialog::Prompt(ref prompt)) => prompt.initial.clone().unwrap_or_default(),
             Some(Dialog::Caption) => caption::of(&panel.doc.file.notes),
+            Some(Dialog::Label(LabelTarget::New(_))) => String::new(),
+            Some(Dialog::Label(LabelTarget::Old(number))) => {
+                panel.doc.labels().text(number).unwrap_or_default()
+            }
             Some(Dialog::Numbers(numbers)) => numbers.proposed().into(),
             // Of the other dialogs, only Go to generation uses the text.
             _ => self.last_goal.clone().unwrap_or(panel.doc.status().generation.to_string()),
@@ -223,6 +229,20 @@ impl Dialogs {
                 paragraph(ui, &mut self.text, "Caption", self.needs_focus);
                 ui.weak("It is shown under this tab's world, and goes with the tab into a tour.");
                 submit(ui, panel, "Apply", Ok(Command::SetCaption(self.text.clone())))
+            }
+            &Dialog::Label(target) => {
+                paragraph(ui, &mut self.text, "Text", self.needs_focus);
+                let set = Command::SetLabel(target, self.text.clone());
+                let is_blank = self.text.trim().is_empty();
+                let mut answers = vec![Answer {
+                    label: "Apply",
+                    command: if is_blank { None } else { Some(set) },
+                }];
+                if let LabelTarget::Old(_) = target {
+                    let command = Some(Command::SetLabel(target, String::new()));
+                    answers.push(Answer { label: "Delete", command });
+                }
+                answers
             }
             Dialog::Graph => {
                 graph::show(ui, panel, (ui.ctx().content_rect().height() - 220.0).max(80.0));

@@ -55,6 +55,7 @@ pub struct Interface {
     history: history::HistoryPanel,
     information: information::InformationPanel,
     findings: findings::FindingsPanel,
+    outcome: outcome::OutcomePanel,
     dialogs: dialogs::Dialogs,
     commands: Vec<Command>,
 }
@@ -209,7 +210,9 @@ impl Interface {
             self.findings.open = false;
         }
         // On its side a phone shows both, but leaves too little of the world to place a paste in.
-        let stamps = commands.iter().any(|command| matches!(command, Command::Stamp(_)));
+        let stamps = commands
+            .iter()
+            .any(|command| matches!(command, Command::Stamp(_) | Command::StampWithInput(_)));
         if stamps && theme.is_touch && self.narrow {
             self.library.open = false;
         }
@@ -299,7 +302,7 @@ impl Interface {
             });
         }
         if self.library.open {
-            side_panel(ui, Panel::left("library"), theme, 300.0, |ui| self.library.show(ui, panel));
+            side_panel(ui, Panel::left("library"), theme, 330.0, |ui| self.library.show(ui, panel));
         }
         if self.rule_editor.open {
             side_panel(ui, Panel::left("rules"), theme, 290.0, |ui| {
@@ -318,7 +321,7 @@ impl Interface {
         side_panel(ui, Panel::right(name), theme, width, |ui| match self.right {
             Some(RightPanel::History) => self.history.show(ui, panel),
             Some(RightPanel::Information) => self.information.show(ui, panel),
-            Some(RightPanel::Outcome) => outcome::show(ui, panel),
+            Some(RightPanel::Outcome) => self.outcome.show(ui, panel),
             None => self.findings.show(ui, panel),
         });
     }
@@ -336,7 +339,11 @@ fn shield(ui: &Ui, area: egui::Rect) {
 fn picks_from_list(command: &Command) -> bool {
     matches!(
         command,
-        Command::OpenLibrary(_) | Command::Stamp(_) | Command::Find(_) | Command::New(_)
+        Command::OpenLibrary(_)
+            | Command::Stamp(_)
+            | Command::StampWithInput(_)
+            | Command::Find(_)
+            | Command::New(_)
     )
 }
 

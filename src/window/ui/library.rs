@@ -1,11 +1,12 @@
 //! The pattern library, with search and thumbnails.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use egui::{Align, Key, Label, Layout, Modifiers, Sense, Ui, UiBuilder, vec2};
+use egui::{Align, Galley, Key, Label, Layout, Modifiers, Sense, TextStyle, Ui, UiBuilder, vec2};
 use emberlife_base::wording::printable;
 use emberlife_formats::ReadOptions;
-use emberlife_formats::library::{Entry, Kind, Library};
+use emberlife_formats::library::{Entry, Library};
 
 use super::fields::field;
 use super::panel::PanelContext;
@@ -17,14 +18,16 @@ use crate::files::patterns;
 /// A user's file that needs more memory than this gets no thumbnail, which keeps scrolling smooth.
 const THUMBNAIL_BUDGET: u64 = 2 << 20;
 
-const ROW_HEIGHT: f32 = THUMBNAIL + 10.0;
+/// The height of a row's picture, name and buttons. Its description comes under those.
+const HEAD_HEIGHT: f32 = THUMBNAIL + 10.0;
+const MARGIN: f32 = 4.0;
 const HEADING_HEIGHT: f32 = 28.0;
 
 /// A search, kept so that a large library is not searched again in every frame.
 #[derive(Default)]
 struct Found {
-    /// The query, and how many entries there were.
-    asked: Option<(String, usize)>,
+    /// The query, how many entries there were, and the width of the rows.
+    asked: Option<(String, usize, f32)>,
     rows: Vec<Match>,
 }
 
@@ -34,11 +37,25 @@ struct Match {
     entry: usize,
     /// How far down the list its row starts, in points.
     top: f32,
+    height: f32,
+}
+
+/// A pattern's whole description, with its other names and who found it, wrapped to a row of `width`.
+fn description(ui: &Ui, entry: &Entry, width: f32) -> Arc<Galley> {
+    let mut text = printable(&entry.description);
+    if !entry.aliases.is_empty() {
+        text += &format!(" Also called {}.", entry.aliases.join(", "));
+    }
+    if let Some(credit) = entry.credit() {
+        text += &format!(" ({credit})");
+    }
+    let font = TextStyle::Small.resolve(ui.style());
+    ui.painter().layout(text, font, ui.visuals().weak_text_color(), width - 2.0 * MARGIN)
 }
 
 impl Found {
     /// Searches the library and lays out the rows, with room for a heading above each new kind.
-    fn of(library: &Library, query: &str) -> Self {
+    fn of(ui: &Ui, library: &Library, query: &str, width: f32) -> Self {
         let entries = library.entries();
         let mut rows = Vec::new();
         let mut last_kind = None;
@@ -48,12 +65,18 @@ impl Found {
                 last_kind = Some(entry.kind);
                 top += HEADING_HEIGHT;
             }
+            // A file's row has only its folder to tell, which fits beside its picture.
+            let has_description = entry.path().is_none();
+            let height = match has_description {
+                true => HEAD_HEIGHT + description(ui, entry, width).size().y + 2.0 * MARGIN,
+                false => HEAD_HEIGHT,
+            };
             if let Some(index) = entries.element_offset(entry) {
-                rows.push(Match { entry: index, top });
+                rows.push(Match { entry: index, top, height });
             }
-            top += ROW_HEIGHT;
+            top += height;
         }
-        Self { asked: Some((query.into(), entries.len())), rows }
+        Self { asked: Some((query.into(), entries.len(), width)), rows }
     }
 }
 
@@ -78,7 +101,8 @@ impl LibraryPanel {
     }
 
     /// Shows the search box, and under it the matches, grouped by kind. While the box has the
-    /// keyboard, the arrows choose a match, Enter opens it and Shift+Enter stamps it.
+    /// keyboard, the arrows choose a match, Enter opens it, Shift+Enter stamps it, and Ctrl+Enter stamps
+    /// it with its input.
     pub fn show(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
         let takes_focus = std::mem::take(&mut self.just_opened);
         let search = field(ui, &mut self.query, "Search patterns", f32::INFINITY, takes_focus);
@@ -87,8 +111,11 @@ impl LibraryPanel {
         }
         let entries = panel.shared.library.entries();
         let mut found = std::mem::take(&mut self.found);
-        if panel.shared.is_listing || found.asked != Some((self.query.clone(), entries.len())) {
-            found = Found::of(&panel.shared.library, &self.query);
+        let width = ui.available_width() - ui.spacing().scroll.allocated_width();
+        if panel.shared.is_listing
+            || found.asked != Some((self.query.clone(), entries.len(), width))
+        {
+            found = Found::of(ui, &panel.shared.library, &self.query, width);
             // A search made while the folders are being listed is repeated once they have been.
             if panel.shared.is_listing {
                 found.asked = None;
@@ -105,7 +132,8 @@ impl LibraryPanel {
         self.chosen = if search.changed() { 0 } else { moved.min(matches.len().saturating_sub(1)) };
         // Shift+Enter comes first, because egui's test for plain Enter ignores Shift.
         for (modifiers, command) in [
-            (Modifiers::SHIFT, Command::Stamp as fn(_) -> _),
+            (Modifiers::COMMAND, Command::StampWithInput as fn(_) -> _),
+            (Modifiers::SHIFT, Command::Stamp),
             (Modifiers::NONE, Command::OpenLibrary),
         ] {
             if let Some(&Match { entry, .. }) = matches.get(self.chosen)
@@ -118,39 +146,34 @@ impl LibraryPanel {
 
         scrolling::rest_of_panel(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
-            let height = matches.last().map_or(0.0, |row| row.top + ROW_HEIGHT);
+            let height = matches.last().map_or(0.0, |row| row.top + row.height);
             let (_, list) = ui.allocate_space(vec2(ui.available_width(), height));
-            // This gives the box of the row that starts `top` points down the list.
-            let place = |top: f32| {
+            let place = |row: &Match| {
                 egui::Rect::from_min_size(
-                    list.min + vec2(0.0, top),
-                    vec2(list.width(), ROW_HEIGHT - 2.0),
+                    list.min + vec2(0.0, row.top),
+                    vec2(width, row.height - 2.0),
                 )
             };
             // Only the rows in view are built, since each reads its pattern for a thumbnail.
-            let seen = ui.clip_rect().expand(ROW_HEIGHT);
-            let first = matches.partition_point(|row| place(row.top).top() < seen.top());
-            for (index, &Match { entry, top }) in matches
-                .iter()
-                .enumerate()
-                .skip(first)
-                .take_while(|(_, row)| place(row.top).top() < seen.bottom())
-            {
-                let entry = &entries[entry];
+            let seen = ui.clip_rect().expand(HEAD_HEIGHT);
+            let first = matches.partition_point(|row| place(row).bottom() < seen.top());
+            let rows = matches.iter().enumerate().skip(first);
+            for (index, row) in rows.take_while(|(_, row)| place(row).top() < seen.bottom()) {
+                let entry = &entries[row.entry];
                 let starts_kind =
                     index == 0 || entries[matches[index - 1].entry].kind != entry.kind;
                 if starts_kind {
-                    let heading = place(top - HEADING_HEIGHT + 10.0);
+                    let heading = place(row).translate(vec2(0.0, 10.0 - HEADING_HEIGHT));
                     ui.new_child(UiBuilder::new().max_rect(heading))
                         .label(panel.theme.caption(entry.kind.title()));
                 }
                 let chosen = search.has_focus() && index == self.chosen;
-                self.row(ui, panel, entry, place(top), chosen);
+                self.row(ui, panel, entry, place(row), chosen);
             }
             if (up || down || search.changed())
                 && let Some(row) = matches.get(self.chosen)
             {
-                ui.scroll_to_rect(place(row.top).expand2(vec2(0.0, HEADING_HEIGHT)), None);
+                ui.scroll_to_rect(place(row).expand2(vec2(0.0, HEADING_HEIGHT)), None);
             }
             ui.add_space(10.0);
             if panel.shared.is_listing {
@@ -184,8 +207,14 @@ impl LibraryPanel {
         if lit {
             ui.painter().rect_filled(rect, 6.0, panel.theme.raised);
         }
+        let head = rect.with_max_y(rect.top() + HEAD_HEIGHT - 2.0);
+        if entry.path().is_none() {
+            let under_head = rect.with_min_y(head.bottom()).shrink2(vec2(MARGIN, 0.0));
+            let text = description(ui, entry, rect.width());
+            ui.new_child(UiBuilder::new().max_rect(under_head)).add(Label::new(text));
+        }
         let (picture, words) =
-            rect.shrink(4.0).split_left_right_at_x(rect.left() + 4.0 + THUMBNAIL);
+            head.shrink(MARGIN).split_left_right_at_x(rect.left() + MARGIN + THUMBNAIL);
         let thumbnail = self.thumbnails.entry(entry.id.clone()).or_insert_with(|| {
             let loaded = patterns::read_entry(
                 entry,
@@ -215,16 +244,21 @@ impl LibraryPanel {
                 "Place it in this world  (Shift+Enter)",
                 Command::Stamp(entry.id.clone()),
             );
+            if let Some(circuit) = &entry.circuit {
+                let input = circuit.input.name();
+                let button = ui.add(egui::Button::new(format!("+ {input}")).fill(fill));
+                panel.wire(
+                    button.accessible_name(format!("With its {input}: {}", entry.name)),
+                    &format!("Place it with the {input} that goes in  (Ctrl+Enter)"),
+                    Command::StampWithInput(entry.id.clone()),
+                );
+            }
         }
         ui.with_layout(Layout::top_down(Align::Min), |ui| {
             ui.add_space(5.0);
             ui.add(Label::new(printable(&entry.name)).truncate());
-            // The summary of a still life would only repeat the heading.
-            let facts = if entry.kind == Kind::StillLife || entry.summary().is_empty() {
-                entry.description.clone()
-            } else {
-                entry.summary()
-            };
+            let facts =
+                if entry.path().is_some() { entry.description.clone() } else { entry.summary() };
             ui.add(
                 Label::new(egui::RichText::new(facts).small().weak())
                     .truncate()
@@ -233,7 +267,7 @@ impl LibraryPanel {
         });
         panel.wire(
             row,
-            &format!("{}\nClick to open it  (Enter)", entry.description),
+            &format!("{}\nClick to open it  (Enter)", printable(&entry.name)),
             Command::OpenLibrary(entry.id.clone()),
         );
     }

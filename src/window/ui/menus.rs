@@ -168,7 +168,12 @@ fn edit(ui: &mut Ui, panel: &mut PanelContext) {
             );
         }
     });
-    for (label, tool) in [("Pick a state from a cell", Tool::Pick), ("Flood fill", Tool::Fill)] {
+    let tools = [
+        ("Pick a state from a cell", Tool::Pick),
+        ("Flood fill", Tool::Fill),
+        ("Labels and arrows", Tool::Label),
+    ];
+    for (label, tool) in tools {
         choice(ui, panel, label, editor.tool == tool, Command::SetTool(tool));
     }
     item(ui, panel, "Random fill", true, Command::RandomFill);
@@ -180,6 +185,7 @@ fn selection(ui: &mut Ui, panel: &mut PanelContext) {
     let movable = selected || panel.doc.editor.floating.is_some();
     item(ui, panel, "Select all", true, Command::SelectAll);
     item(ui, panel, "Shrink to its cells", selected, Command::Shrink);
+    item(ui, panel, "Find its next copy", selected, Command::FindNext);
     ui.separator();
     submenu(ui, panel, "Move", |ui, panel| {
         for (label, dx, dy) in [("Left", -1, 0), ("Right", 1, 0), ("Up", 0, -1), ("Down", 0, 1)] {
@@ -194,6 +200,7 @@ fn selection(ui: &mut Ui, panel: &mut PanelContext) {
     item(ui, panel, "Flip down", movable, Command::Turn(Turn::FlipY));
     item(ui, panel, "Advance alone", movable, Command::Advance);
     item(ui, panel, "Rewind", movable, Command::Rewind);
+    item(ui, panel, "Carry back to the start", movable, Command::CarryBack);
     ui.separator();
     item(ui, panel, "Duplicate", selected, Command::Duplicate);
     item(ui, panel, "Erase", selected, Command::Delete);

@@ -3,8 +3,8 @@
 use egui::accesskit::Live;
 use egui::{Align, Label, Layout, ProgressBar, RichText, Ui, vec2};
 
-use super::explanation;
 use super::panel::PanelContext;
+use super::{explanation, lanes};
 use crate::control::{Command, Tool};
 
 /// Whether a part of the window shows the message, and whom its hints are worded for.
@@ -21,6 +21,9 @@ fn mouse_hint(panel: &PanelContext) -> String {
     let editor = &panel.doc.editor;
     let hint = match editor.tool {
         _ if editor.is_moving() => "Let go to put it down. Esc leaves it where it was.",
+        _ if lanes::fit(doc).is_some() => {
+            "Click or press Enter to place it. Arrows slide it along the lane, and X mirrors it."
+        }
         _ if editor.floating.as_ref().is_some_and(|floating| floating.follows_pointer) => {
             "Click or press Enter to place it. Arrows move it, < and > turn it, and Esc drops it."
         }
@@ -31,6 +34,9 @@ fn mouse_hint(panel: &PanelContext) -> String {
         _ if editor.cursor.is_some() => {
             "Arrows move the cursor, Space draws or erases, Shift+arrows select, and E puts it \
              away."
+        }
+        Tool::Label => {
+            "Click for a label, and drag for an arrow. Drag one to move it, or click to change it."
         }
         Tool::Pick => "Click a cell to draw in its state.",
         Tool::Fill => "Click to flood a closed area, or a part of the selection. F2 draws again.",
@@ -72,6 +78,7 @@ fn touch_hint(panel: &PanelContext) -> String {
         }
         _ if doc.view.explain => return explanation::words(doc),
         _ if doc.pans_from(doc.view.camera.at.centre) => "Drag to look around, and pinch to zoom.",
+        Tool::Label => "Tap for a label, and drag for an arrow.",
         Tool::Pick => "Tap a cell to draw in its state.",
         Tool::Fill => "Tap to flood a closed area.",
         Tool::Select => "Drag to select. Two fingers zoom and move.",

@@ -17,6 +17,7 @@ mod history;
 mod icons;
 mod information;
 mod interface;
+mod lanes;
 mod library;
 mod menu_bar;
 mod menus;

@@ -1,5 +1,6 @@
 //! The real window under Xvfb.
 
+mod building;
 mod desktop;
 mod exports;
 mod graph;

@@ -1,0 +1,78 @@
+//! Draws ships' lanes over the world, and says where a floating part has snapped to.
+
+use egui::{Color32, Pos2, Shape, Stroke, Vec2};
+use emberlife_analysis::lanes::{Fit, Lane};
+use emberlife_base::wording::grouped;
+use emberlife_life::Point;
+
+use super::overlay::Overlay;
+use super::panel::PanelContext;
+use crate::control::Document;
+
+/// Where the floating part has snapped to, if it has.
+pub fn fit(doc: &Document) -> Option<&Fit> {
+    doc.editor.floating.as_ref()?.snapping.as_ref()?.fit.as_ref()
+}
+
+pub fn words(doc: &Document, fit: &Fit) -> String {
+    let Fit { distance, arrival, phase: (phase, period), loop_period, .. } = *fit;
+    let generation = grouped(doc.status().generation.saturating_add(arrival));
+    let closing = match loop_period {
+        Some(period) => format!(" It closes a loop of period {}.", grouped(period)),
+        None => String::new(),
+    };
+    format!(
+        "Distance {distance}, phase {phase} of {period}. The ship arrives at generation {generation}.{closing}"
+    )
+}
+
+/// The points on the screen from one cell to the cell that is `heading` away.
+fn on_screen(overlay: &Overlay, heading: Point) -> Vec2 {
+    let from = overlay.camera.at.centre;
+    overlay.corner(from.offset(heading.x, heading.y)) - overlay.corner(from)
+}
+
+/// Draws the part that is in view of a dashed line, which goes `length` points from `from`.
+fn dashes(overlay: &Overlay, from: Pos2, way: Vec2, length: f32, ink: Color32) {
+    let nearest = (overlay.area.center() - from).dot(way);
+    let half_view = overlay.area.size().length() / 2.0;
+    let [start, end] = [(nearest - half_view).max(0.0), (nearest + half_view).min(length)];
+    // Far from the view, the difference is lost to rounding.
+    if start < end && end - start < 4.0 * half_view {
+        let ends = [from + way * start, from + way * end];
+        overlay.painter.extend(Shape::dashed_line(&ends, Stroke::new(1.2, ink), 6.0, 5.0));
+    }
+}
+
+fn centre_line(overlay: &Overlay, lane: Lane, ink: Color32) {
+    let stride = on_screen(overlay, lane.heading);
+    let length = lane.length.map_or(f32::INFINITY, |strides| strides as f32 * stride.length());
+    dashes(overlay, overlay.middle(lane.from), stride.normalized(), length, ink);
+}
+
+pub fn paint(overlay: &Overlay, panel: &PanelContext) {
+    /// A gun's gliders make many lanes, and only the first are drawn.
+    const MOST_LANES: usize = 200;
+    let theme = panel.theme;
+    let floating = panel.doc.editor.floating.as_ref();
+    if let Some(snapping) = floating.and_then(|floating| floating.snapping.as_ref()) {
+        for lane in snapping.fitter.iter().flat_map(|fitter| fitter.lanes()).take(MOST_LANES) {
+            centre_line(overlay, lane, theme.mark.gamma_multiply(0.7));
+        }
+        for &lane in snapping.fit.iter().flat_map(|fit| &fit.outputs) {
+            centre_line(overlay, lane, theme.good);
+        }
+    } else if let Some((cells, heading)) = &panel.doc.forecast.ship_lane {
+        // The lane's two edges start beside the cells that reach furthest to the left and right.
+        let at = floating.map_or(Point::default(), |floating| floating.at);
+        let way = on_screen(overlay, *heading).normalized();
+        let aside = |place: &Pos2| place.to_vec2().dot(way.rot90());
+        let places = || cells.iter().map(|(cell, _)| overlay.middle(cell.offset(at.x, at.y)));
+        let left = places().max_by(|a, b| aside(a).total_cmp(&aside(b)));
+        let right = places().min_by(|a, b| aside(a).total_cmp(&aside(b)));
+        let margin = way.rot90() * overlay.side() * 0.7;
+        for edge in left.map(|it| it + margin).into_iter().chain(right.map(|it| it - margin)) {
+            dashes(overlay, edge, way, f32::INFINITY, theme.mark.gamma_multiply(0.7));
+        }
+    }
+}
