@@ -126,6 +126,7 @@ impl Sample {
 
     /// The shares of those cells that are live and of age 1 or 2, and of age 3 to 10. Then the
     /// share of the whole block that has faded.
+    #[inline]
     pub fn shares(self) -> [f32; 3] {
         [Self::NEWBORN_SHIFT, Self::YOUNG_SHIFT, Self::FADED_SHIFT]
             .map(|shift| (self.0 >> shift & Self::FULL_SHARE) as f32 / Self::FULL_SHARE as f32)

@@ -66,14 +66,14 @@ fn place(all: &mut [Sample], raster: Raster, pos: TilePos, samples: &[Sample]) {
 /// A sample for each cell of a tile, in reading order. A dead cell with a countdown gets one too.
 fn sample_cells(tile: &AgedTile) -> Vec<Sample> {
     let mut samples = vec![Sample::BLANK; SIDE * SIDE];
-    for row in 0..SIDE {
-        let mut unsampled = tile.cells.occupied(row) | tile.countdown.occupied(row);
-        while unsampled != 0 {
-            let column = unsampled.trailing_zeros() as usize;
-            samples[row * SIDE + column] =
-                Sample::of_cell(tile.cells.get(column, row), tile.countdown.get(column, row));
-            // This clears the lowest bit that is set.
-            unsampled &= unsampled - 1;
+    for (row, samples) in samples.chunks_mut(SIDE).enumerate() {
+        if tile.cells.occupied(row) | tile.countdown.occupied(row) == 0 {
+            continue;
+        }
+        let states = tile.cells.row_values(row);
+        let countdowns = tile.countdown.row_values(row);
+        for (column, sample) in samples.iter_mut().enumerate() {
+            *sample = Sample::of_cell(states[column], countdowns[column]);
         }
     }
     samples

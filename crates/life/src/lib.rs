@@ -40,7 +40,7 @@ pub use rule::{
 pub use shape::{Cell, Shape};
 pub use soup::Soup;
 pub use symmetry::Symmetry;
-pub use tile::{PLANE_BYTES, Plane, Tile, span};
+pub use tile::{PLANE_BYTES, Plane, Tile, pack, span};
 pub use tree::Blend;
 pub use viewpoint::Viewpoint;
 

@@ -5,22 +5,13 @@ use std::convert::Infallible;
 use emberlife_base::error::{Error, Result};
 
 use super::{Blend, Cells, DEFAULT_BUDGET, Pattern, Rect, Tile};
-use crate::tile::planes_for;
+use crate::tile::{pack, planes_for};
 
 /// The number of cells in a box, if an array of them fits in half the budget.
 fn area(rect: Rect) -> Result<usize> {
     let needed = (rect.width() as u64).saturating_mul(rect.height() as u64);
     let budget = DEFAULT_BUDGET / 2;
     if needed <= budget { Ok(needed as usize) } else { Err(Error::over_budget(needed, budget)) }
-}
-
-/// One bit of each of up to 128 states, with the first in the lowest place.
-fn pack(states: &[u8], bit: usize) -> u128 {
-    let mut bytes = [0; 16];
-    for (byte, eight) in bytes.iter_mut().zip(states.chunks(8)) {
-        *byte = eight.iter().rev().fold(0, |bits, state| bits << 1 | state >> bit & 1);
-    }
-    u128::from_le_bytes(bytes)
 }
 
 impl Pattern {

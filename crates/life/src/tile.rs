@@ -25,6 +25,34 @@ pub(crate) fn planes_for(state: u8) -> usize {
     (u8::BITS - state.leading_zeros()) as usize
 }
 
+/// One binary digit of each of up to 128 values, as a row of a plane. [`Tile::row_values`] goes the
+/// other way.
+pub fn pack(values: &[u8], digit: usize) -> u128 {
+    /// The lowest bit of each of eight bytes.
+    const LOWEST_BITS: u64 = 0x0101_0101_0101_0101;
+    /// Multiplying by this moves the lowest bit of byte n to bit n of the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut padded = [0; TILE as usize];
+    padded[..values.len()].copy_from_slice(values);
+    let mut row = [0; 16];
+    for (byte, eight) in row.iter_mut().zip(padded.as_chunks().0) {
+        let digits = u64::from_le_bytes(*eight) >> digit & LOWEST_BITS;
+        *byte = (digits.wrapping_mul(GATHER) >> 56) as u8;
+    }
+    u128::from_le_bytes(row)
+}
+
+/// For each byte, its eight bits as eight bytes: `0b101` becomes `0x01_00_01`.
+static SPREAD: [u64; 256] = {
+    let mut table = [0; 256];
+    let mut byte = 1;
+    while byte < 256 {
+        table[byte] = table[byte >> 1] << 8 | byte as u64 & 1;
+        byte += 1;
+    }
+    table
+};
+
 /// Swaps rows with columns. It does so by swapping the north-east and south-west quarters of the
 /// plane, then those of each quarter, and so on down to single cells.
 fn transpose(plane: &mut Plane) {
@@ -75,6 +103,19 @@ impl Tile {
             .iter()
             .rev()
             .fold(0, |value, plane| value << 1 | (plane[row] >> column) as u8 & 1)
+    }
+
+    /// The value of each cell of a row.
+    pub fn row_values(&self, row: usize) -> [u8; TILE as usize] {
+        let mut eights = [0; 16];
+        for (digit, plane) in self.planes.iter().enumerate() {
+            for (eight, byte) in eights.iter_mut().zip(plane[row].to_le_bytes()) {
+                *eight |= SPREAD[usize::from(byte)] << digit;
+            }
+        }
+        let mut values = [0; TILE as usize];
+        values.copy_from_slice(eights.map(u64::to_le_bytes).as_flattened());
+        values
     }
 
     /// Gives `value` to the cells of `row` that `mask` picks.

@@ -34,9 +34,12 @@ impl Shuffle {
         if row == 0 {
             return 0;
         }
-        self.0
-            .iter()
-            .zip(row.to_le_bytes())
-            .fold(0, |bits, (table, byte)| bits | table[usize::from(byte)])
+        // A loop of a fixed length is unrolled, which lets the lookups overlap.
+        let tables = &self.0[..size_of::<u128>()];
+        let mut bits = 0;
+        for (byte, table) in tables.iter().enumerate() {
+            bits |= table[usize::from((row >> (8 * byte)) as u8)];
+        }
+        bits
     }
 }
