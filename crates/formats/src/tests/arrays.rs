@@ -67,3 +67,49 @@ fn an_array_holds_the_states_of_its_rule_in_and_out() {
         assert!(warnings.concat().contains(&format!("the rule ({rule})")), "{warnings:?}");
     }
 }
+
+#[test]
+fn a_large_array_has_the_same_cells_in_every_type_and_order() {
+    // The rows straddle tiles, and the values do not fit in one block.
+    let [height, width] = [150, 301];
+    let mut random = fastrand::Rng::with_seed(1);
+    let states = Vec::from_iter((0..height * width).map(|_| random.u8(..7)));
+    let transposed = (0..states.len()).map(|index| states[index % height * width + index / height]);
+    let transposed = Vec::from_iter(transposed);
+    let options = ReadOptions {
+        rule: Some("LifeHistory".parse::<emberlife_life::Rule>().unwrap().into()),
+        ..ReadOptions::default()
+    };
+    type Encoder = fn(u8) -> Vec<u8>;
+    let types: [(&str, Encoder); 5] = [
+        ("|u1", |state| vec![state]),
+        (">u2", |state| u16::from(state).to_be_bytes().into()),
+        ("<i8", |state| i64::from(state).to_le_bytes().into()),
+        (">f4", |state| f32::from(state).to_be_bytes().into()),
+        ("<f8", |state| f64::from(state).to_le_bytes().into()),
+    ];
+    for (kind, encode) in types {
+        for (order, values) in [("False", &states), ("True", &transposed)] {
+            let header =
+                format!("{{'descr': '{kind}', 'fortran_order': {order}, 'shape': (150, 301), }}\n");
+            let bytes = array(&header, &Vec::from_iter(values.iter().copied().flat_map(encode)));
+            let pattern = read(&bytes[..], "in", &options).unwrap().pattern;
+            let cells = pattern.grid().rect().points().map(|cell| pattern.cells.get(cell));
+            assert!(cells.eq(states.iter().copied()), "{kind}, {order}");
+
+            let mut written = Vec::new();
+            write(&pattern, Format::Npy, &mut written, "out").unwrap();
+            let file = npyz::NpyFile::new(&written[..]).unwrap();
+            assert_eq!(file.shape(), [150, 301]);
+            assert!(file.into_vec::<u8>().unwrap() == states, "{kind}, {order}");
+        }
+    }
+}
+
+#[test]
+fn a_value_that_is_no_state_is_named() {
+    for value in [0.5, -1.0, 256.0, f64::NAN] {
+        let header = "{'descr': '<f8', 'fortran_order': False, 'shape': (1, 1), }\n";
+        assert_refused(array(header, &value.to_le_bytes()), "in: ", &format!("holds {value},"));
+    }
+}
