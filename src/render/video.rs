@@ -30,11 +30,13 @@ impl Video {
             _ => "-f mp4 -crf 18 -movflags +faststart",
         };
         // Players want 4:2:0 colour, which needs even sides. They guess the colour matrix from the
-        // size, unless it is given.
+        // size, unless it is given. With `area`, a square of four pixels shares only its own colours,
+        // so at an even scale none of a cell's leaks into its neighbours.
         let arguments = format!(
             "-loglevel error -f rawvideo -pix_fmt rgb24 -s {}x{} -r {rate} -i - \
-             -vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p \
-             -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv {format} {VIDEO}",
+             -vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:flags=area+accurate_rnd \
+             -pix_fmt yuv420p -colorspace bt709 \
+             -color_primaries bt709 -color_trc bt709 -color_range tv {format} {VIDEO}",
             size.width, size.height
         );
         let started = command("ffmpeg")
