@@ -4,8 +4,9 @@ use std::io::Write;
 
 use emberlife_base::error::Result;
 use emberlife_base::progress::Progress;
+use emberlife_base::threads::Threads;
 use emberlife_engine::Universe;
-use emberlife_life::Rect;
+use emberlife_life::{Rect, Rule};
 
 use super::request::{ExportRequest, ExportView};
 use super::timing::Timing;
@@ -22,9 +23,28 @@ pub struct ExportPlan {
     player: ScriptPlayer,
     view: Option<ExportView>,
     pub timing: Timing,
+    /// The rule at the start, whose colours an animation expects.
+    rule: Rule,
+    threads: Threads,
+    /// The latest frame, whose memory serves the next.
+    pixels: Vec<u8>,
 }
 
 impl ExportPlan {
+    fn new(
+        framing: Framing,
+        player: ScriptPlayer,
+        view: Option<ExportView>,
+        timing: Timing,
+        universe: &Universe,
+    ) -> Self {
+        let rule = universe.spec().rule.clone();
+        let palette = player.palette_at(player.show.time(universe.generation()), &rule);
+        let exporter = Exporter::new(framing, palette);
+        let threads = universe.runtime().threads.clone();
+        Self { exporter, player, view, timing, rule, threads, pixels: Vec::new() }
+    }
+
     /// A plan that shows `view`, unless the script has the camera.
     fn showing(
         view: Rect,
@@ -40,8 +60,7 @@ impl ExportPlan {
             Framing::new(view, request.scale)?
         };
         framing.grid_lines = player.show.has_grid() == Some(true);
-        let exporter = Exporter::new(framing, player.palette.clone());
-        Ok(Self { exporter, player, view: request.view, timing })
+        Ok(Self::new(framing, player, request.view, timing, universe))
     }
 
     /// Plans a single picture. [`Self::picture`] frames it afresh, since the world may run first.
@@ -98,8 +117,8 @@ impl ExportPlan {
     ) -> Result<Self> {
         let unlooped = Timing::new(request, &player, timeline)?;
         let timing = unlooped.looped(timeline.universe(), framing.view, progress).await?;
-        let exporter = Exporter::new(framing, player.palette.clone());
-        Ok(Self { exporter, player, view: Some(ExportView::Cells(framing.view)), timing })
+        let view = Some(ExportView::Cells(framing.view));
+        Ok(Self::new(framing, player, view, timing, timeline.universe()))
     }
 
     /// Begins an animation with no frames. `name` stands for the output in errors.
@@ -109,7 +128,8 @@ impl ExportPlan {
         container: Container,
         name: &str,
     ) -> Result<Animation<W>> {
-        Animation::new(out, container, self.exporter.framing.size(), self.timing.rate, name)
+        let Self { exporter, rule, timing, threads, .. } = self;
+        Animation::new(out, container, exporter, rule, timing.rate, threads, name)
     }
 
     /// Adds the frames of this generation to each animation. The generation at which a script
@@ -127,8 +147,8 @@ impl ExportPlan {
         for time in self.player.frames(universe.generation(), step.get(), rate) {
             progress.check()?;
             self.player.prepare(&mut self.exporter, universe, time).await?;
-            let pixels = self.exporter.pixels(universe).await?;
-            animations.iter_mut().try_for_each(|animation| animation.add(&pixels))?;
+            self.exporter.draw(universe, &mut self.pixels).await?;
+            animations.iter_mut().try_for_each(|animation| animation.add(&self.pixels))?;
         }
         Ok(())
     }

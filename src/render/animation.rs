@@ -1,19 +1,20 @@
 //! Animations, written frame by frame: a looping GIF, or a video by way of ffmpeg.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
 use emberlife_base::error::{Error, Result};
+use emberlife_base::threads::Threads;
+use emberlife_life::Rule;
 
 use super::camera::Size;
+use super::export::Exporter;
+use super::gif::GifFile;
 #[cfg(not(target_family = "wasm"))]
 use super::video::Video;
 
 /// A frame is held whole while it is encoded.
 const MOST_FRAME_PIXELS: u64 = 1 << 25;
-
-/// How the GIF encoder trades the choice of colours for time, from 1 (best) to 30 (fastest).
-const QUANTISING_SPEED: i32 = 10;
 
 /// Frames a second. A GIF counts in hundredths of a second, and browsers slow down a frame that has
 /// only one.
@@ -40,7 +41,7 @@ impl Container {
 }
 
 enum Encoder<W: Write> {
-    Gif(gif::Encoder<W>),
+    Gif(GifFile<W>),
     #[cfg(not(target_family = "wasm"))]
     Video(Video, W),
 }
@@ -48,22 +49,23 @@ enum Encoder<W: Write> {
 pub struct Animation<W: Write> {
     encoder: Encoder<W>,
     name: String,
-    size: Size,
     rate: f64,
     pub frames: u64,
 }
 
-fn gif_error(name: &str, error: gif::EncodingError) -> Error {
-    Error::write(
-        name,
-        if let gif::EncodingError::Io(error) = error { error } else { io::Error::other(error) },
-    )
-}
-
 impl<W: Write> Animation<W> {
-    /// `rate` is frames a second, and `name` stands for the output in errors.
-    pub fn new(out: W, container: Container, size: Size, rate: f64, name: &str) -> Result<Self> {
-        let Size { width, height } = size;
+    /// An animation of the frames that `exporter` will draw under `rule`. `rate` is frames a second,
+    /// and `name` stands for the output in errors.
+    pub fn new(
+        out: W,
+        container: Container,
+        exporter: &Exporter,
+        rule: &Rule,
+        rate: f64,
+        threads: &Threads,
+        name: &str,
+    ) -> Result<Self> {
+        let size @ Size { width, height } = exporter.framing.size();
         if u64::from(width) * u64::from(height) > MOST_FRAME_PIXELS {
             return Err(Error::invalid(format!(
                 "{name}: frames of {width} x {height} pixels are over the limit of \
@@ -76,15 +78,12 @@ impl<W: Write> Animation<W> {
                 Encoder::Video(Video::start(container, size, rate, name)?, out)
             }
             _ => {
-                let mut encoder = gif::Encoder::new(out, width as u16, height as u16, &[])
-                    .map_err(|error| gif_error(name, error))?;
-                encoder
-                    .set_repeat(gif::Repeat::Infinite)
-                    .map_err(|error| gif_error(name, error))?;
-                Encoder::Gif(encoder)
+                let colours = exporter.cell_colours(rule).unwrap_or_default();
+                let file = GifFile::begin(out, size, colours, threads);
+                Encoder::Gif(file.map_err(|error| Error::write(name, error))?)
             }
         };
-        Ok(Self { encoder, name: name.into(), size, rate, frames: 0 })
+        Ok(Self { encoder, name: name.into(), rate, frames: 0 })
     }
 
     /// Adds a frame of RGB bytes.
@@ -95,17 +94,8 @@ impl<W: Write> Animation<W> {
         let delay = (hundredths_until(self.frames + 1) - hundredths_until(self.frames)) as u16;
         self.frames += 1;
         match &mut self.encoder {
-            Encoder::Gif(encoder) => {
-                // Up to 256 colours are kept exactly, which covers every picture with whole cells.
-                let Size { width, height } = self.size;
-                let frame = gif::Frame::from_rgb_speed(
-                    width as u16,
-                    height as u16,
-                    pixels,
-                    QUANTISING_SPEED,
-                );
-                let frame = gif::Frame { delay, ..frame };
-                encoder.write_frame(&frame).map_err(|error| gif_error(&self.name, error))
+            Encoder::Gif(file) => {
+                file.add(pixels, delay).map_err(|error| Error::write(&self.name, error))
             }
             #[cfg(not(target_family = "wasm"))]
             Encoder::Video(video, _) => video.add(pixels),
@@ -114,9 +104,7 @@ impl<W: Write> Animation<W> {
 
     pub fn finish(self) -> Result<W> {
         match self.encoder {
-            Encoder::Gif(encoder) => {
-                encoder.into_inner().map_err(|error| gif_error(&self.name, error))
-            }
+            Encoder::Gif(file) => file.finish().map_err(|error| Error::write(&self.name, error)),
             #[cfg(not(target_family = "wasm"))]
             Encoder::Video(video, mut out) => video.finish(&mut out).map(|()| out),
         }

@@ -81,6 +81,8 @@ impl Camera {
     pub const MAX_ZOOM: f64 = 64.0;
     /// The whole coordinate range then spans 256 pixels.
     pub const MIN_ZOOM: f64 = 1.0 / (1u64 << 53) as f64;
+    /// From this zoom on, a cell's edges snap to pixels and grid lines start to fade in.
+    pub const LARGE_CELLS: f64 = 5.0;
     /// A small pattern is fitted no closer than this, which leaves it room to grow.
     const FIT_ZOOM: f64 = 32.0;
     /// The share of the view that a fitted pattern spans at most, and that a grid does.
@@ -106,6 +108,15 @@ impl Camera {
     /// The middle of the view, rounded down to a whole pixel.
     pub fn middle(&self) -> Pixel {
         Pixel::new(f64::from(self.size.width / 2), f64::from(self.size.height / 2))
+    }
+
+    /// Whether each pixel shows one square cell, and is never a blend of several.
+    pub fn has_whole_pixels(&self) -> bool {
+        let Viewpoint { fraction, zoom, .. } = self.at;
+        let is_whole = |pixels: f64| (pixels - pixels.round()).abs() < 1e-6;
+        let edges_lie_between_pixels =
+            zoom.fract() == 0.0 && fraction.iter().all(|cells| is_whole(cells * zoom));
+        self.lattice == Lattice::Square && (zoom >= Self::LARGE_CELLS || edges_lie_between_pixels)
     }
 
     /// The viewpoint that is centred on `pixel`.

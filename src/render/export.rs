@@ -6,13 +6,19 @@
 use std::io::Write;
 
 use emberlife_base::error::{Error, Result};
-use emberlife_engine::Universe;
+use emberlife_engine::{Colouring, Universe};
 use emberlife_formats::{GHOSTS_KEY, SCALE_KEY, STATES_KEY};
+use emberlife_life::Rule;
 
-use super::camera::Lattice;
+use super::camera::{Lattice, Pixel};
+use super::colour_index::ColourIndex;
 use super::figures::{self, Figure};
+use super::framing::Framing;
+use super::lookup;
 use super::palette::{Colour, Palette};
-use super::picture::{Framing, Rasteriser};
+use super::png_file::PngFile;
+use super::rasteriser::{Rasteriser, STRIP_HEIGHT, Strip};
+use super::scene::Scene;
 
 /// Draws a world. Its fields may be changed between one picture and the next.
 pub struct Exporter {
@@ -32,65 +38,93 @@ impl Exporter {
         Self { rasteriser: Rasteriser::on_cpu(), ..Self::new(framing, palette) }
     }
 
-    /// Hands the picture to `rows` from the top down, as whole rows of RGB bytes.
-    async fn capture(
-        &mut self,
-        universe: &Universe,
-        mut rows: impl FnMut(&[u8]) -> Result<()>,
-    ) -> Result<()> {
-        let width = self.framing.size().width as usize;
-        let mut top = 0;
-        let decorate = |strip: &mut [u8]| {
-            figures::paint(&self.figures, strip, width, top);
-            let bytes_a_row = 3 * width;
-            top += strip.len() / bytes_a_row;
-            rows(strip)
-        };
-        self.rasteriser.capture(universe, self.framing, &self.palette, decorate).await
+    /// The whole picture as one scene.
+    pub(super) fn scene(&self) -> Scene<'_> {
+        Scene {
+            camera: self.framing.camera(),
+            corner: Pixel::default(),
+            palette: &self.palette,
+            grid_lines: self.framing.grid_lines,
+            walls: false,
+        }
+    }
+
+    /// The colours of whole cells and of the grid lines over them, unless there are too many.
+    pub(super) fn cell_colours(&self, rule: &Rule) -> Option<ColourIndex> {
+        // Cells whose ages are not known take colours from among these.
+        ColourIndex::of(lookup::colours(&self.scene(), rule, Colouring::Ages))
+    }
+
+    async fn draw_strip(&mut self, universe: &Universe, strip: Strip<'_>) -> Result<()> {
+        let cells = Strip { bytes: &mut *strip.bytes, ..strip };
+        self.rasteriser.draw(universe, self.framing, &self.palette, cells).await?;
+        figures::paint(&self.figures, strip.bytes, self.framing.size().width as usize, strip.top);
+        Ok(())
+    }
+
+    /// Makes `pixels` the whole picture, as rows of RGB bytes. An animation reuses their memory.
+    pub async fn draw(&mut self, universe: &Universe, pixels: &mut Vec<u8>) -> Result<()> {
+        let size = self.framing.size();
+        let row_bytes = 3 * size.width as usize;
+        pixels.resize(row_bytes * size.height as usize, 0);
+        for (number, bytes) in pixels.chunks_mut(row_bytes * STRIP_HEIGHT).enumerate() {
+            let strip = Strip { top: number * STRIP_HEIGHT, bytes, colours: None };
+            self.draw_strip(universe, strip).await?;
+        }
+        Ok(())
     }
 
     /// The whole picture, as rows of RGB bytes.
     pub async fn pixels(&mut self, universe: &Universe) -> Result<Vec<u8>> {
         let mut pixels = Vec::new();
-        let keep = |strip: &[u8]| {
-            pixels.extend_from_slice(strip);
-            Ok(())
-        };
-        self.capture(universe, keep).await?;
+        self.draw(universe, &mut pixels).await?;
         Ok(pixels)
     }
 
-    /// Writes the picture as a PNG. `name` stands for the output in errors.
-    pub async fn png(&mut self, universe: &Universe, out: impl Write, name: &str) -> Result<()> {
-        let failed = |error: png::EncodingError| Error::write(name, error.into());
+    /// The keys and texts by which a PNG can be opened again as a pattern.
+    fn legend(&self, rule: &Rule) -> Vec<(&'static str, String)> {
+        let mut texts = Vec::new();
         let camera = self.framing.camera();
-        let mut encoder = png::Encoder::new(out, camera.size.width, camera.size.height);
-        encoder.set_color(png::ColorType::Rgb);
-        // A picture of plain square cells can be opened again as a pattern. Its text tells the
-        // reader the size of a cell, and which colours are those of dead cells.
+        // Only plain square cells can be read. The reader is told the size of a cell, and which
+        // colours are those of dead cells.
         if camera.lattice == Lattice::Square && self.figures.is_empty() {
             let hex =
                 |Colour(channels): Colour| format!("#{}", emberlife_base::wording::hex(&channels));
-            let rule = &universe.spec().rule;
-            let legend = format!("{} {}", camera.at.zoom, hex(self.palette.ground(rule)));
-            encoder.add_text_chunk(SCALE_KEY.into(), legend).map_err(failed)?;
+            let background = hex(self.palette.ground(rule));
+            texts.push((SCALE_KEY, format!("{} {background}", camera.at.zoom)));
             // A ghost's colour that live cells have too is not listed, or they would be read as
             // dead.
             let is_only_dead =
                 |ghost: &Colour| self.palette.ages.iter().all(|band| band.colour != *ghost);
             let ghosts = self.palette.ghosts.iter().copied().filter(is_only_dead);
-            let ghosts = Vec::from_iter(ghosts.map(hex)).join(" ");
-            encoder.add_text_chunk(GHOSTS_KEY.into(), ghosts).map_err(failed)?;
+            texts.push((GHOSTS_KEY, Vec::from_iter(ghosts.map(hex)).join(" ")));
         }
-        if universe.spec().rule.states() > 2 {
+        if rule.states() > 2 {
             // A PNG's plain text is Latin-1, and a rule file's name may not be.
-            let rule = universe.spec().rule.to_string().escape_default().to_string();
-            encoder.add_text_chunk(STATES_KEY.into(), rule).map_err(failed)?;
+            texts.push((STATES_KEY, rule.to_string().escape_default().to_string()));
         }
-        let mut writer = encoder.write_header().map_err(failed)?;
-        let mut rows = writer.stream_writer().map_err(failed)?;
-        let write = |strip: &[u8]| rows.write_all(strip).map_err(|error| Error::write(name, error));
-        self.capture(universe, write).await?;
-        rows.finish().and_then(|()| writer.finish()).map_err(failed)
+        texts
+    }
+
+    /// Writes the picture as a PNG. `name` stands for the output in errors.
+    pub async fn png(&mut self, universe: &Universe, out: impl Write, name: &str) -> Result<()> {
+        let failed = |error| Error::write(name, error);
+        let rule = &universe.spec().rule;
+        let size = self.framing.size();
+        // Where nothing is blended, the colours are known beforehand and a pixel can be an index.
+        let is_unblended = self.framing.camera().has_whole_pixels() && self.figures.is_empty();
+        let colours = if is_unblended { self.cell_colours(rule) } else { None };
+        let colours = colours.as_ref();
+        let mut file = PngFile::begin(out, size, colours, self.legend(rule)).map_err(failed)?;
+
+        let row_bytes = size.width as usize * if colours.is_some() { 1 } else { 3 };
+        let height = size.height as usize;
+        let mut buffer = vec![0; row_bytes * STRIP_HEIGHT.min(height)];
+        for top in (0..height).step_by(STRIP_HEIGHT) {
+            let bytes = &mut buffer[..row_bytes * STRIP_HEIGHT.min(height - top)];
+            self.draw_strip(universe, Strip { top, bytes, colours }).await?;
+            file.add(bytes, &universe.runtime().threads).map_err(failed)?;
+        }
+        file.finish().map_err(failed)
     }
 }

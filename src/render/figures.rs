@@ -141,16 +141,23 @@ pub(super) fn paint(figures: &[Figure], strip: &mut [u8], width: usize, top: usi
         // Every corner starts a side, and y grows downwards.
         let highest = sides.iter().map(|(from, _)| from.y).fold(f64::INFINITY, f64::min);
         let lowest = sides.iter().map(|(from, _)| from.y).fold(f64::NEG_INFINITY, f64::max);
+        let leftmost = sides.iter().map(|(from, _)| from.x).fold(f64::INFINITY, f64::min);
+        let rightmost = sides.iter().map(|(from, _)| from.x).fold(f64::NEG_INFINITY, f64::max);
+        let end = ((rightmost + 1.0) as usize).min(width);
         for (y, row) in (top..).map(|y| y as f64).zip(strip.chunks_mut(3 * width)) {
             if y + 1.0 < highest || y > lowest {
                 continue;
             }
+            let is_in_row =
+                |(from, to): &(Pixel, Pixel)| from.y.min(to.y) <= y + 1.0 && from.y.max(to.y) >= y;
+            let sides = Vec::from_iter(sides.iter().copied().filter(is_in_row));
             // Edges are smoothed by measuring the shape along several lines through each row.
-            let mut coverage = vec![0.0; width];
+            let mut coverage = vec![0.0; end];
             for line in 0..LINES_A_ROW {
                 cover(&sides, y + (line as f64 + 0.5) / LINES_A_ROW as f64, &mut coverage);
             }
-            for (pixel, covered) in row.as_chunks_mut::<3>().0.iter_mut().zip(coverage) {
+            let pixels = row.as_chunks_mut::<3>().0.iter_mut().zip(coverage);
+            for (pixel, covered) in pixels.skip(leftmost as usize) {
                 if covered > 0.0 {
                     *pixel = Colour(*pixel).mix(figure.colour, covered * figure.opacity).0;
                 }

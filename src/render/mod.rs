@@ -2,14 +2,19 @@
 
 pub mod animation;
 mod camera;
+mod colour_index;
 mod distance;
 pub mod export;
 pub mod figures;
+mod framing;
+mod gif;
 pub mod lettering;
+mod lookup;
 mod offscreen;
 mod painter;
 mod palette;
-mod picture;
+mod png_file;
+mod rasteriser;
 mod regions;
 mod sample_texture;
 mod scene;
@@ -20,10 +25,10 @@ mod video;
 pub use camera::{Camera, Lattice, Pixel, Size};
 #[cfg(feature = "terminal")]
 pub use distance::Distance;
+pub use framing::Framing;
 pub use offscreen::Offscreen;
 pub use painter::Painter;
 #[cfg(test)]
 pub use painter::WGSL as DRAW_WGSL;
 pub use palette::{Band, Colour, Palette, Ruling};
-pub use picture::Framing;
 pub use scene::Scene;

@@ -262,7 +262,9 @@ impl Painter {
             return;
         }
         let colours = colour_table(palette, rule, colouring).into_iter();
-        let bytes: Vec<u8> = colours.flat_map(|Colour([r, g, b])| [r, g, b, u8::MAX]).collect();
+        let mut bytes = Vec::from_iter(colours.flat_map(|Colour([r, g, b])| [r, g, b, u8::MAX]));
+        // The rows of the states that the rule lacks are never read.
+        bytes.resize((4 * COLOURS.width * COLOURS.height) as usize, 0);
         let layout = wgpu::TexelCopyBufferLayout {
             bytes_per_row: Some(4 * COLOURS.width),
             ..Default::default()

@@ -33,6 +33,17 @@ impl TryFrom<String> for Colour {
 }
 
 impl Colour {
+    /// A number is quicker to hash than three bytes.
+    pub(super) fn to_number(self) -> u32 {
+        let Self([red, green, blue]) = self;
+        u32::from_le_bytes([red, green, blue, 0])
+    }
+
+    pub(super) fn of_number(number: u32) -> Self {
+        let [red, green, blue, _] = number.to_le_bytes();
+        Self([red, green, blue])
+    }
+
     pub fn mix(self, other: Colour, share: f32) -> Colour {
         Colour(std::array::from_fn(|i| {
             (f32::from(self.0[i]) * (1.0 - share) + f32::from(other.0[i]) * share).round() as u8

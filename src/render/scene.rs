@@ -13,9 +13,6 @@ use super::distance::Distance;
 use super::palette::{Colour, Palette};
 use super::regions::Regions;
 
-/// From this zoom on, a cell's edges snap to pixels and grid lines start to fade in.
-const LARGE_CELLS: f64 = 5.0;
-
 /// The cells from one major grid line to the next, unless a script says otherwise.
 const MAJOR_INTERVAL: u32 = 10;
 
@@ -31,6 +28,27 @@ pub struct Scene<'a> {
     pub grid_lines: bool,
     /// Whether a bounded grid shows its edge.
     pub walls: bool,
+}
+
+impl Scene<'_> {
+    /// How strongly the grid lines are drawn. They fade in, from 0 at a zoom of
+    /// [`Camera::LARGE_CELLS`] to 1 at twice that.
+    pub fn line_strength(&self) -> f32 {
+        let zoom = self.camera.at.zoom;
+        if !self.grid_lines || zoom < Camera::LARGE_CELLS {
+            return 0.0;
+        }
+        // Lines that a script has coloured are meant to be seen as soon as they can be.
+        let head_start = if self.palette.ruling.minor.is_some() { 1.0 } else { 0.0 };
+        (zoom / Camera::LARGE_CELLS - 1.0 + head_start).min(1.0) as f32
+    }
+
+    /// The colours of the minor and the major grid lines.
+    pub fn line_colours(&self, rule: &Rule) -> [Colour; 2] {
+        let [minor, major] = self.palette.grid_lines(rule);
+        // An interval of 0 means no major lines, so they are drawn in the colour of the minor ones.
+        [minor, if self.palette.ruling.interval == Some(0) { minor } else { major }]
+    }
 }
 
 /// See `Scene` in draw.wgsl.
@@ -83,18 +101,19 @@ impl FragmentShader {
         match camera.lattice {
             _ if raster.level > 0 && colouring != Colouring::Heat => Self::Blocks,
             _ if Self::sample_size(camera, raster) < 1.0 => Self::SharedCells,
-            _ if camera.at.zoom < LARGE_CELLS => Self::SmallCells,
+            _ if camera.at.zoom < Camera::LARGE_CELLS => Self::SmallCells,
             Lattice::Square => Self::LargeCells,
             Lattice::Hexagonal => Self::Hexagons,
         }
     }
 }
 
-/// The colour of each countdown in each of the 256 states.
+/// The colour of each countdown in each state of the rule, or in each of a heat map's 256.
 pub fn colour_table(palette: &Palette, rule: &Rule, colouring: Colouring) -> Vec<Colour> {
     let of_state =
         |state| (0..COUNTDOWNS as u8).map(move |countdown| Sample::of_cell(state, countdown));
-    let samples = (0..=u8::MAX).flat_map(of_state);
+    let last = if colouring == Colouring::Heat { u8::MAX } else { (rule.states() - 1) as u8 };
+    let samples = (0..=last).flat_map(of_state);
     samples.map(|sample| palette.of_sample(sample, rule, colouring)).collect()
 }
 
@@ -121,23 +140,13 @@ impl Uniforms {
         let [right, bottom] = in_target(walls.max.offset(1, 1));
         let colour =
             |Colour([r, g, b])| [r, g, b, u8::MAX].map(|channel| f32::from(channel) / 255.0);
-        let interval = palette.ruling.interval.unwrap_or(MAJOR_INTERVAL);
-        let [minor, major] = palette.grid_lines(&spec.rule).map(colour);
-        // An interval of 0 means no major lines, so they are drawn in the colour of the minor ones.
-        let [red, green, blue, _] = if interval == 0 { minor } else { major };
-        let interval = interval.max(1);
+        let interval = palette.ruling.interval.unwrap_or(MAJOR_INTERVAL).max(1);
+        let [minor, [red, green, blue, _]] = scene.line_colours(&spec.rule).map(colour);
         Self {
             // This is the target's top-left corner, counted in samples from the first.
             origin: in_target(first).map(|pixels| (-pixels * step).clamp(-1e6, 1e6) as f32),
             step: step as f32,
-            // Lines fade in, from 0 at a zoom of `LARGE_CELLS` to 1 at twice that.
-            lines: if scene.grid_lines {
-                // Lines that a script has coloured are meant to be seen as soon as they can be.
-                let head_start = if palette.ruling.minor.is_some() { 1.0 } else { 0.0 };
-                (camera.at.zoom / LARGE_CELLS - 1.0 + head_start).clamp(0.0, 1.0) as f32
-            } else {
-                0.0
-            },
+            lines: scene.line_strength(),
             size: [raster.blocks.width() as u32, raster.blocks.height() as u32],
             past_major: [first.x, first.y].map(|cell| cell.rem_euclid(interval.into()) as u32),
             walls: [left, top, right, bottom].map(|pixels| pixels.clamp(-1e6, 1e6) as f32),

@@ -1,7 +1,8 @@
 //! The fragment shaders of draw.wgsl again, for pictures that are drawn without an adapter.
 //!
 //! Each function has its twin's name and does the same arithmetic, and a test compares the pixels.
-//! A picture has no walls, so those are left out.
+//! A picture has no walls, so those are left out. `lookup.rs` draws large square cells. What depends
+//! only on a pixel's column or row is worked out once, as a [`Place`].
 //!
 //! A *sample* describes one cell, or one *block* of cells when the view is zoomed out. A *region*
 //! is a square of samples that are brightened together. The *ramp* is the run of glowing colours
@@ -11,7 +12,8 @@
 use emberlife_base::threads::Threads;
 use emberlife_engine::{Sample, Sampled};
 
-use super::camera::Size;
+use super::camera::Lattice;
+use super::lookup;
 use super::palette::Colour;
 use super::regions::Regions;
 use super::scene::{COUNTDOWNS, FragmentShader, Scene, Uniforms, colour_table};
@@ -30,38 +32,63 @@ fn rgb([red, green, blue, _]: [f32; 4]) -> Rgb {
     [red, green, blue]
 }
 
+fn to_bytes(colour: Rgb) -> [u8; 3] {
+    colour.map(|channel| (channel * 255.0 + 0.5) as u8)
+}
+
 fn saturate(value: f32) -> f32 {
     value.clamp(0.0, 1.0)
 }
 
+/// `f32::floor` is a call into the C library on a baseline x86-64, and this is not.
+fn floor(value: f32) -> i32 {
+    let whole = value as i32;
+    whole - i32::from(whole as f32 > value)
+}
+
 fn fract(value: f32) -> f32 {
-    value - value.floor()
+    value - floor(value) as f32
 }
 
 fn greatest(colour: Rgb) -> f32 {
     colour.into_iter().fold(f32::MIN, f32::max)
 }
 
-fn dot(one: [f32; 4], other: [f32; 4]) -> f32 {
-    one.into_iter().zip(other).map(|(one, other)| one * other).sum()
+/// The sum of four colours, or other lists of numbers, each with its weight.
+fn blend<const N: usize>(values: [[f32; N]; 4], weights: [f32; 4]) -> [f32; N] {
+    let mut sum = [0.0; N];
+    for (value, weight) in values.iter().zip(weights) {
+        for (sum, part) in sum.iter_mut().zip(value) {
+            *sum += part * weight;
+        }
+    }
+    sum
 }
 
-/// The sum of four colours, each with its weight.
-fn blend(colours: [Rgb; 4], weights: [f32; 4]) -> Rgb {
-    std::array::from_fn(|channel| dot(colours.map(|colour| colour[channel]), weights))
+/// The two neighbouring samples or regions that a pixel is blended from, along one axis.
+#[derive(Clone, Copy)]
+struct Pair {
+    first: i32,
+    /// The weight of the second.
+    far: f32,
 }
 
-/// The weights of four values in a square, at a place that is `far` across and down it.
-fn bilinear([far_x, far_y]: [f32; 2]) -> [f32; 4] {
-    let near_x = 1.0 - far_x;
-    let near_y = 1.0 - far_y;
-    [near_x * near_y, far_x * near_y, near_x * far_y, far_x * far_y]
+/// The weights of the four values in a square, in reading order. They add up to 1.
+fn bilinear(across: Pair, down: Pair) -> [f32; 4] {
+    let near_x = 1.0 - across.far;
+    let near_y = 1.0 - down.far;
+    [near_x * near_y, across.far * near_y, near_x * down.far, across.far * down.far]
 }
 
-/// The four places of a square whose top-left one is at `x`, `y`.
-fn square_from(x: i32, y: i32) -> [[i32; 2]; 4] {
-    [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]]
+/// Where a column of pixels lies, or a row.
+#[derive(Clone, Copy)]
+struct Place {
+    samples: Pair,
+    regions: Pair,
 }
+
+/// The square of four samples under a pixel, in reading order, and their weights.
+type Taps = ([Sample; 4], [f32; 4]);
 
 /// The cell whose hexagon holds a place, on a lattice where the cells' middles are at whole
 /// coordinates. For example, `[0.9, 0.2]` is in the cell `[1.0, 0.0]`.
@@ -81,47 +108,109 @@ fn nearest_hexagon([x, y]: [f32; 2]) -> [f32; 2] {
 /// What the shaders bind.
 struct Shader<'a> {
     scene: Uniforms,
+    entry: FragmentShader,
     samples: &'a [Sample],
-    palette: Vec<Colour>,
+    palette: Vec<Rgb>,
     /// What was measured in each region, row by row, and how many there are across and down.
     regions: Vec<[f32; 4]>,
     region_count: [i32; 2],
 }
 
 /// Draws a scene as rows of RGB bytes. `samples` are those of `sampled`.
+#[cfg(feature = "gui")]
 pub fn draw(scene: &Scene, sampled: &Sampled, samples: &[Sample], threads: &Threads) -> Vec<u8> {
-    let Sampled { raster, spec, colouring, .. } = sampled;
-    let mut shader = Shader {
-        scene: Uniforms::new(scene, *raster, spec, *colouring),
-        samples,
-        palette: colour_table(scene.palette, &spec.rule, *colouring),
-        regions: Vec::new(),
-        region_count: Regions::of(*raster).count.map(|count| count as i32),
-    };
-    let entry = FragmentShader::choose(scene.camera, *raster, *colouring);
-    if entry.reads_regions() {
-        shader.measure_regions(threads);
-    }
-    let Size { width, height } = scene.camera.size;
-    let mut bytes = vec![0; 3 * (width * height) as usize];
-    let mut rows = Vec::from_iter(bytes.chunks_mut(3 * width as usize).enumerate());
-    threads.for_each(&mut rows, |(y, row)| {
-        for (x, pixel) in row.as_chunks_mut::<3>().0.iter_mut().enumerate() {
-            let position = [x as f32 + 0.5, *y as f32 + 0.5];
-            let colour = match entry {
-                FragmentShader::SmallCells => shader.small_cells(position),
-                FragmentShader::LargeCells => shader.large_cells(position),
-                FragmentShader::Hexagons => shader.hexagons(position),
-                FragmentShader::SharedCells => shader.shared_cells(position),
-                FragmentShader::Blocks | FragmentShader::MeasureRegion => shader.blocks(position),
-            };
-            *pixel = colour.map(|channel| (channel * 255.0 + 0.5) as u8);
-        }
-    });
+    let size = scene.camera.size;
+    let mut bytes = vec![0; 3 * (size.width * size.height) as usize];
+    let rows = bytes.chunks_mut(3 * size.width as usize).collect();
+    draw_rows(scene, sampled, samples, rows, threads);
     bytes
 }
 
+/// Draws a scene into `rows`, as RGB bytes. `samples` are those of `sampled`.
+pub(super) fn draw_rows(
+    scene: &Scene,
+    sampled: &Sampled,
+    samples: &[Sample],
+    rows: Vec<&mut [u8]>,
+    threads: &Threads,
+) {
+    if scene.camera.has_whole_pixels() {
+        return lookup::draw(scene, sampled, samples, |Colour(rgb)| rgb, rows, threads);
+    }
+    let Sampled { raster, spec, colouring, .. } = sampled;
+    let colours = colour_table(scene.palette, &spec.rule, *colouring).into_iter();
+    let mut shader = Shader {
+        scene: Uniforms::new(scene, *raster, spec, *colouring),
+        entry: FragmentShader::choose(scene.camera, *raster, *colouring),
+        samples,
+        palette: colours.map(|Colour(rgb)| rgb.map(|byte| f32::from(byte) / 255.0)).collect(),
+        regions: Vec::new(),
+        region_count: Regions::of(*raster).count.map(|count| count as i32),
+    };
+    if shader.entry.reads_regions() {
+        shader.measure_regions(threads);
+    }
+    let width = scene.camera.size.width as usize;
+    let upright_columns = shader.columns(0.5, width);
+    let mut rows = Vec::from_iter(rows.into_iter().enumerate());
+    threads.for_each(&mut rows, |(y, row)| {
+        let y = *y as f32 + 0.5;
+        let pixels = row.as_chunks_mut().0;
+        if shader.entry == FragmentShader::Hexagons {
+            for (x, pixel) in pixels.iter_mut().enumerate() {
+                *pixel = to_bytes(shader.hexagons([x as f32 + 0.5, y]));
+            }
+        } else if scene.camera.lattice == Lattice::Hexagonal {
+            // The slant moves each row's columns.
+            shader.draw_row(y, &shader.columns(y, width), pixels);
+        } else {
+            shader.draw_row(y, &upright_columns, pixels);
+        }
+    });
+}
+
 impl Shader<'_> {
+    /// The place of each pixel across the row whose middle is at `y`.
+    fn columns(&self, y: f32, width: usize) -> Vec<Place> {
+        (0..width).map(|x| self.locate(0, self.upright([x as f32 + 0.5, y])[0])).collect()
+    }
+
+    /// Draws the row whose middle is at `y`, with any shader that blends a square of samples.
+    fn draw_row(&self, y: f32, columns: &[Place], pixels: &mut [[u8; 3]]) {
+        let row = self.locate(1, self.upright([0.5, y])[1]);
+        let upper = self.sample_row(row.samples.first);
+        let lower = self.sample_row(row.samples.first + 1);
+        let has_blocks = self.entry == FragmentShader::Blocks;
+        let empty_space =
+            to_bytes(if has_blocks { rgb(self.scene.background) } else { self.palette[0] });
+        for (pixel, &column) in pixels.iter_mut().zip(columns) {
+            let left = column.samples.first;
+            let at = |row: &[Sample], x: i32| row.get(x as usize).copied().unwrap_or(Sample::BLANK);
+            let samples =
+                [at(upper, left), at(upper, left + 1), at(lower, left), at(lower, left + 1)];
+            if samples == [Sample::BLANK; 4] {
+                *pixel = empty_space;
+                continue;
+            }
+            if !has_blocks && samples == [samples[0]; 4] {
+                *pixel = to_bytes(self.colour_by_age(samples[0]));
+                continue;
+            }
+            let taps = (samples, bilinear(column.samples, row.samples));
+            let region = || self.region_at(column.regions, row.regions);
+            *pixel = to_bytes(match self.entry {
+                FragmentShader::Blocks => self.blocks(taps, region()),
+                FragmentShader::SharedCells => self.shared_cells(taps, region()),
+                _ => self.mean_of_cells(taps),
+            });
+        }
+    }
+
+    /// A row beyond the samples is empty.
+    fn sample_row(&self, y: i32) -> &[Sample] {
+        self.samples.chunks(self.scene.size[0] as usize).nth(y as usize).unwrap_or_default()
+    }
+
     fn sample_at(&self, at: [i32; 2]) -> Sample {
         let [x, y] = at.map(|coordinate| coordinate as u32);
         let [width, height] = self.scene.size;
@@ -141,56 +230,45 @@ impl Shader<'_> {
         [0, 1].map(|axis| self.scene.origin[axis] + pixel[axis] * self.scene.step)
     }
 
-    /// The square of four samples under a pixel, in reading order, and their weights, which add up
-    /// to 1.
+    /// The samples and regions under an upright pixel, along one axis. The samples are those of
+    /// `taps` in draw.wgsl.
     ///
-    /// Without `is_crisp`, a sample weighs the share of the pixel that it covers. With it, the
+    /// A sample usually weighs the share of the pixel that it covers. In a *crisp* picture, the
     /// samples whose middles lie in the pixel weigh the same and the others nothing. A crisp pixel
     /// that is smaller than a sample takes only the nearest one.
-    fn taps(&self, pixel: [f32; 2], is_crisp: bool) -> ([Sample; 4], [f32; 4]) {
-        // The pixel is taken to span `width` samples from `start`, along each axis. The nudge of
-        // half a sample makes `floor` find the first sample whose middle is in that span.
+    fn locate(&self, axis: usize, pixel: f32) -> Place {
+        let is_crisp = match self.entry {
+            FragmentShader::SharedCells => true,
+            FragmentShader::Blocks => self.scene.distance.is_sharp > 0.5,
+            _ => false,
+        };
+        let middle = self.place([pixel; 2])[axis];
+        // The pixel is taken to span `width` samples from `start`. The nudge of half a sample makes
+        // `floor` find the first sample whose middle is in that span.
         let width = if is_crisp { self.scene.step.max(1.0) } else { self.scene.step.min(1.0) };
         let nudge = if is_crisp { 0.5 + OFF_THE_EDGE } else { 0.0 };
-        let start = self.place(pixel).map(|middle| middle - width / 2.0 + nudge);
-        let [x, y] = start.map(|start| start.floor() as i32);
-        // `far` is the weight of the right column and of the lower row. `overhang` is how far the
-        // span reaches past the end of the first sample.
-        let far = start.map(|start| {
-            let overhang = fract(start) + width - 1.0;
-            if is_crisp { 0.5 * f32::from(overhang >= 1.0) } else { saturate(overhang / width) }
-        });
-        (square_from(x, y).map(|at| self.sample_at(at)), bilinear(far))
+        let start = middle - width / 2.0 + nudge;
+        // `overhang` is how far the span reaches past the end of the first sample.
+        let overhang = fract(start) + width - 1.0;
+        let far =
+            if is_crisp { 0.5 * f32::from(overhang >= 1.0) } else { saturate(overhang / width) };
+
+        let side = self.scene.region_side as f32;
+        let region = (middle + self.scene.region_corner[axis] as f32) / side - 0.5;
+        Place {
+            samples: Pair { first: floor(start), far },
+            regions: Pair { first: floor(region), far: fract(region) },
+        }
     }
 
     fn colour_by_age(&self, sample: Sample) -> Rgb {
-        let index = usize::from(sample.state()) * COUNTDOWNS + usize::from(sample.countdown());
-        self.palette[index].0.map(|channel| f32::from(channel) / 255.0)
+        self.palette[usize::from(sample.state()) * COUNTDOWNS + usize::from(sample.countdown())]
     }
 
-    fn mean_of_cells(&self, (samples, weights): ([Sample; 4], [f32; 4])) -> Rgb {
-        blend(samples.map(|sample| self.colour_by_age(sample)), weights)
-    }
-
-    fn small_cells(&self, position: [f32; 2]) -> Rgb {
-        self.mean_of_cells(self.taps(self.upright(position), false))
-    }
-
-    /// The colour of a pixel among large square cells: that of its cell, blended with any grid
-    /// line.
-    fn large_cells(&self, pixel: [f32; 2]) -> Rgb {
-        let at = self.place(pixel);
-        let cell = at.map(|at| at.floor() as i32);
-        // `step` is a pixel's width in cells, so the lines are each cell's first column and row of
-        // pixels.
-        let on_line = at.map(|at| fract(at) < self.scene.step);
-        // The fourth number of the major colour holds the cells from one major line to the next.
-        let interval = self.scene.major[3] as i32;
-        let past_major = |axis: usize| (cell[axis] + self.scene.past_major[axis] as i32) % interval;
-        let is_major = (0..2).any(|axis| on_line[axis] && past_major(axis) == 0);
-        let line = rgb(if is_major { self.scene.major } else { self.scene.minor });
-        let strength = if on_line.contains(&true) { self.scene.lines } else { 0.0 };
-        mix(self.colour_by_age(self.sample_at(cell)), line, strength)
+    /// This is also all that `small_cells` does.
+    fn mean_of_cells(&self, (samples, weights): Taps) -> Rgb {
+        let colour = |tap: usize| self.colour_by_age(samples[tap]);
+        blend([colour(0), colour(1), colour(2), colour(3)], weights)
     }
 
     /// The colour of a pixel among large hexagons: that of its cell, fading to the colour of the
@@ -263,30 +341,24 @@ impl Shader<'_> {
 
     /// The four figures of `measure_region` at a pixel. They are blended from the four regions
     /// whose middles are nearest, so that no border between regions shows.
-    fn region_at(&self, pixel: [f32; 2]) -> [f32; 4] {
-        let place = self.place(pixel);
-        let side = self.scene.region_side as f32;
-        let start =
-            [0, 1].map(|axis| (place[axis] + self.scene.region_corner[axis] as f32) / side - 0.5);
-        let [x, y] = start.map(|start| start.floor() as i32);
-        let [across, down] = self.region_count;
-        let texels = square_from(x, y).map(|[x, y]| {
-            self.regions[(y.clamp(0, down - 1) * across + x.clamp(0, across - 1)) as usize]
-        });
-        let weights = bilinear(start.map(fract));
-        std::array::from_fn(|field| dot(texels.map(|texel| texel[field]), weights))
+    fn region_at(&self, across: Pair, down: Pair) -> [f32; 4] {
+        let [columns, rows] = self.region_count;
+        let texel = |right: i32, below: i32| {
+            let x = (across.first + right).min(columns - 1).max(0);
+            let y = (down.first + below).min(rows - 1).max(0);
+            self.regions[(y * columns + x) as usize]
+        };
+        let texels = [texel(0, 0), texel(1, 0), texel(0, 1), texel(1, 1)];
+        blend(texels, bilinear(across, down))
     }
 
     /// The colour of a pixel that several cells share. It starts as their mean colour. As far as
     /// the allowance goes, it moves to the colour of the highest state among them, and of that the
     /// youngest cell, so that a lone cell stays visible.
-    fn shared_cells(&self, position: [f32; 2]) -> Rgb {
-        let pixel = self.upright(position);
-        let (samples, weights) = self.taps(pixel, true);
+    fn shared_cells(&self, (samples, weights): Taps, [.., occupied]: [f32; 4]) -> Rgb {
         let shown = (0..4).filter(|&tap| weights[tap] > 0.0).map(|tap| samples[tap]);
         let highest = shown.max_by_key(|sample| (sample.state(), sample.countdown()));
         let highest = self.colour_by_age(highest.unwrap_or_default());
-        let [.., occupied] = self.region_at(pixel);
         // A pixel spans `step` squared cells, so a lone cell that fills it is that many times too
         // bright. `brightening` is the light that this would add to the region's mean.
         let brightening = occupied * (self.scene.step.powi(2) - 1.0);
@@ -297,23 +369,32 @@ impl Shader<'_> {
     /// The colour of a pixel when each sample is a block of cells. The true mean colour of a sparse
     /// block is too faint to see, so it is turned into a colour of the ramp and then heated, as far
     /// as its region's allowance goes. Until the last line, colours have the background taken off.
-    fn blocks(&self, position: [f32; 2]) -> Rgb {
-        let pixel = self.upright(position);
+    fn blocks(&self, (samples, weights): Taps, region: [f32; 4]) -> Rgb {
         let look = &self.scene.distance;
-        let (samples, weights) = self.taps(pixel, look.is_sharp > 0.5);
         let background = rgb(self.scene.background);
-        if samples == [Sample::BLANK; 4] {
-            return background;
-        }
-        let [shift, rise, cubed_heat, occupied] = self.region_at(pixel);
+        let [shift, rise, cubed_heat, occupied] = region;
 
-        // `kinds` has the shares of each block that are newborn, young, old and faded.
-        let kinds = samples.map(|sample| look.kinds(sample));
-        let densities = samples.map(Sample::density);
-        let heats = kinds.map(|kinds| look.heat(kinds));
-        let heat = dot(heats, weights);
+        // These are weighted sums over the pixel's blocks. `mean` has the shares that are newborn,
+        // young, old and faded.
+        let mut mean = [0.0; 4];
+        let mut density: f32 = 0.0;
+        let mut heat = 0.0;
+        let mut own_cubed_heat = 0.0;
+        let mut own_occupied = 0.0;
+        for (sample, weight) in samples.into_iter().zip(weights) {
+            if weight == 0.0 {
+                continue;
+            }
+            let kinds = look.kinds(sample);
+            let block_heat = look.heat(kinds);
+            mean = std::array::from_fn(|kind| mean[kind] + kinds[kind] * weight);
+            density += sample.density() * weight;
+            heat += block_heat * weight;
+            own_cubed_heat += block_heat.powi(3) * weight;
+            own_occupied += f32::from(sample.density() > 0.0) * weight;
+        }
         // The pixel would have this heat if its blocks were full. It is never heated further.
-        let heat_of_its_cells = heat / dot(densities, weights).max(TINY);
+        let heat_of_its_cells = heat / density.max(TINY);
 
         // The allowance goes first to turning the true colour into the ramp's, and `turned` is the
         // share of that change that it pays for. What is left over becomes spare heat.
@@ -323,9 +404,8 @@ impl Shader<'_> {
 
         // This pixel's portion of the spare heat lies between one that favours hot blocks and one
         // that is the same for every occupied block. Both have a mean of 1 over the region.
-        let by_heat = dot(heats.map(|heat| heat.powi(3)), weights) / cubed_heat.max(TINY);
-        let is_occupied = densities.map(|density| f32::from(density > 0.0));
-        let evenly = dot(is_occupied, weights) / occupied.max(TINY);
+        let by_heat = own_cubed_heat / cubed_heat.max(TINY);
+        let evenly = own_occupied / occupied.max(TINY);
         let portion = evenly + (by_heat - evenly) * look.focus;
         let warmed = (heat + spare_heat * portion).min(heat_of_its_cells);
 
@@ -335,7 +415,6 @@ impl Shader<'_> {
         let to_full_colour = saturate(4.0 * (share_afforded - NEARLY_AFFORDED));
         let glowing = warmed + (heat_of_its_cells - warmed) * to_full_colour;
 
-        let mean = std::array::from_fn(|kind| dot(kinds.map(|kinds| kinds[kind]), weights));
         let colour = mix(blend(look.colours.map(rgb), mean), look.ember(glowing), turned);
         [0, 1, 2].map(|channel| background[channel] + colour[channel])
     }

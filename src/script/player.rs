@@ -6,7 +6,7 @@
 
 use emberlife_base::error::Result;
 use emberlife_engine::Universe;
-use emberlife_life::Viewpoint;
+use emberlife_life::{Rule, Viewpoint};
 
 use super::show::{Caption, Lens, Show};
 use super::waypoints::Time;
@@ -46,6 +46,15 @@ impl ScriptPlayer {
         }
     }
 
+    /// The colours at `time`.
+    pub fn palette_at(&self, time: Time, rule: &Rule) -> Palette {
+        if self.sets_colours {
+            self.show.palette(time, &self.palette, rule)
+        } else {
+            self.palette.clone()
+        }
+    }
+
     /// Gives the exporter the camera, the palette and the figures that the script has at `time`.
     pub async fn prepare(
         &self,
@@ -53,7 +62,7 @@ impl ScriptPlayer {
         universe: &Universe,
         time: Time,
     ) -> Result<()> {
-        let Self { show, palette, density, .. } = self;
+        let Self { show, density, .. } = self;
         let rule = &universe.spec().rule;
         let mut lens = Lens { camera: exporter.framing.camera(), density: *density };
         if self.steers {
@@ -65,8 +74,7 @@ impl ScriptPlayer {
             exporter.framing = Framing::of(lens.camera);
             exporter.framing.grid_lines = grid_lines;
         }
-        exporter.palette =
-            if self.sets_colours { show.palette(time, palette, rule) } else { palette.clone() };
+        exporter.palette = self.palette_at(time, rule);
         let caption =
             Caption { generation: universe.generation(), population: universe.population(), rule };
         exporter.figures = show.figures(time, lens, exporter.palette.ground(rule), &caption);

@@ -1,5 +1,6 @@
 //! Scripts in `run`, pictures as patterns, and videos.
 
+use crate::exports::decode_png;
 use crate::rig::{Outcome, Rig, cells};
 
 fn scripted(script: &str) -> Rig {
@@ -9,9 +10,8 @@ fn scripted(script: &str) -> Rig {
 }
 
 fn picture(rig: &Rig, name: &str) -> (u32, Vec<[u8; 3]>) {
-    let mut frames = png::Decoder::new(std::io::Cursor::new(rig.read(name))).read_info().unwrap();
-    let mut bytes = vec![0; frames.output_buffer_size().unwrap()];
-    (frames.next_frame(&mut bytes).unwrap().width, bytes.as_chunks().0.into())
+    let (width, pixels) = decode_png(rig.read(name));
+    (width as u32, pixels)
 }
 
 #[test]
