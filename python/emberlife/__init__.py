@@ -9,7 +9,8 @@ from ._native import VERSION as __version__
 from .boards import evolve, populations
 from .errors import Error, InputError, TooLargeError, WriteError
 from .exploring import ExploredRule, Ship, explore
-from .exports import Animation
+from .exports import Animation, Image
+from .galleries import Gallery, gallery
 from .pattern import Pattern
 from .results import Census, Find, Haul, Identity, Object, Record, UnsettledSeed
 from .runtime import configure
@@ -21,8 +22,10 @@ __all__ = [
     "Error",
     "ExploredRule",
     "Find",
+    "Gallery",
     "Haul",
     "Identity",
+    "Image",
     "InputError",
     "Object",
     "Pattern",
@@ -35,6 +38,7 @@ __all__ = [
     "configure",
     "evolve",
     "explore",
+    "gallery",
     "populations",
     "search",
 ]

@@ -1,8 +1,9 @@
-"""Pictures and animations: what is asked of them, and a GIF that plays in a notebook."""
+"""Pictures and animations: what is asked of them, and the results, which show in a notebook."""
 
 from __future__ import annotations
 
 import base64
+import html
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,54 @@ from .errors import InputError, coordinate, whole, whole_or_none
 Bounds = tuple[int, int, int, int]
 View = Sequence[int] | Literal["body"]
 Palette = str | os.PathLike[str]
+
+# A notebook shows a picture at most this many pixels long, unless its scale was given.
+SHOWN_SIDE = 480
+
+
+def _data_address(kind: str, data: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+
+
+@dataclass(frozen=True)
+class Image:
+    """A PNG, which shows in a notebook."""
+
+    png: bytes = field(repr=False)
+    # It is shrunk on the page if it is longer than this.
+    _shown_side: int | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and the height in pixels."""
+        # They are the first two numbers of a PNG's header.
+        return int.from_bytes(self.png[16:20], "big"), int.from_bytes(self.png[20:24], "big")
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the PNG."""
+        with open(path, "wb") as file:
+            file.write(self.png)
+
+    def _shown_size(self) -> tuple[int, int]:
+        width, height = self.size
+        if self._shown_side is None:
+            return width, height
+        shrink = max(1, max(width, height) / self._shown_side)
+        return max(1, round(width / shrink)), max(1, round(height / shrink))
+
+    def _tag(self, description: str) -> str:
+        """The picture as an element of a page."""
+        width, _ = self._shown_size()
+        source = _data_address("png", self.png)
+        return f'<img src="{source}" alt="{html.escape(description)}" width="{width}">'
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        width, height = self._shown_size()
+        return self.png, {"width": width, "height": height}
+
+    def __repr__(self) -> str:
+        width, height = self.size
+        return f"<Image: {width} x {height} pixels>"
 
 
 @dataclass(frozen=True)
@@ -27,7 +76,7 @@ class Animation:
             file.write(self.gif)
 
     def _repr_html_(self) -> str:
-        source = f"data:image/gif;base64,{base64.b64encode(self.gif).decode()}"
+        source = _data_address("gif", self.gif)
         return f'<img src="{source}" alt="A pattern as it evolves" style="max-height: 480px">'
 
 
@@ -39,7 +88,7 @@ def checked_bounds(bounds: Sequence[int]) -> Bounds:
 
 
 class Export:
-    """The checked arguments of `save` and `animate`. The library decides those that are None."""
+    """The checked arguments of a picture or an animation. The library decides any that is None."""
 
     def __init__(
         self,

@@ -7,19 +7,17 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence, Sized
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 from . import _native, arrays, runtime
 from .errors import FAR, Error, InputError, coordinate, text, whole, whole_or_none
-from .exports import Animation, Bounds, Export, Palette, View, checked_bounds
+from .exports import SHOWN_SIDE, Animation, Bounds, Export, Image, Palette, View, checked_bounds
 from .results import Census, Identity
 from .runtime import Progress, Watching
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
-
-# A notebook shows a pattern about this many pixels long.
-SHOWN_SIDE = 480
 
 # The matrices (a, b, c, d) take a cell to (a x + b y, c x + d y). The names are those of glife.
 TRANSFORMS = {
@@ -268,7 +266,7 @@ class Pattern:
         """Runs the pattern until it settles, or for `max` generations, and counts its objects."""
         with Watching(progress) as watcher:
             answer = runtime.current().census(self._cells, whole_or_none(max, "max"), watcher)
-        return Census.from_json(answer)
+        return replace(Census.from_json(answer), _rule=self.rule)
 
     def rle(self) -> str:
         """The pattern as RLE, with its place, generation, rule and comments."""
@@ -292,6 +290,13 @@ class Pattern:
         export = Export(generations, every, fps, view, scale, palette)
         for note in runtime.current().save(self._cells, path, export):
             warnings.warn(note, stacklevel=2)
+
+    def image(
+        self, view: View | None = None, scale: float | None = None, palette: Palette | None = None
+    ) -> Image:
+        """A PNG of the pattern, which shows in a notebook. The arguments are those of `animate`."""
+        png = runtime.current().png(self._cells, Export(view=view, scale=scale, palette=palette))
+        return Image(png, SHOWN_SIDE if scale is None else None)
 
     def animate(
         self,
@@ -326,11 +331,7 @@ class Pattern:
             raise Error(ended.stderr.decode(errors="replace").strip())
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        png = runtime.current().png(self._cells, Export())
-        # A PNG's width and height are the first two numbers of its header.
-        width, height = (int.from_bytes(png[at : at + 4], "big") for at in (16, 20))
-        shrink = max(1, max(width, height) / SHOWN_SIDE)
-        return png, {"width": round(width / shrink), "height": round(height / shrink)}
+        return self.image()._repr_png_()
 
     def __repr__(self) -> str:
         name = "" if self.name is None else f" {self.name!r}"

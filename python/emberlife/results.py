@@ -6,6 +6,7 @@ import json
 from dataclasses import dataclass, field
 
 from . import _native
+from .tables import Row, objects_table
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ class Census:
     reason: str | None
     population: int
     objects: tuple[Object, ...]
+    # The objects are pictured under this rule, which the JSON does not hold.
+    _rule: str | None = field(default=None, repr=False, compare=False)
 
     @staticmethod
     def from_json(text: str) -> Census:
@@ -68,6 +71,16 @@ class Census:
         fields = json.loads(text)
         objects = tuple(Object(**found) for found in fields["objects"])
         return Census(fields["settled"], fields["reason"], fields["population"], objects)
+
+    def _repr_html_(self) -> str:
+        if self.settled is None:
+            title = f"Not settled: {self.reason}"
+        else:
+            title = f"Settled at generation {self.settled:,}, with population {self.population:,}"
+        rows: list[Row] = [
+            (found.apgcode, [found.name or "", found.count]) for found in self.objects
+        ]
+        return objects_table(title, ["Name", "Count"], rows, self._rule)
 
 
 @dataclass(frozen=True)
@@ -159,3 +172,13 @@ class Haul:
 
     def __str__(self) -> str:
         return _native.haul_table(self._json)
+
+    def _repr_html_(self) -> str:
+        title = f"Soups of {self.rule}: {self.soups:,}"
+        if self.unsettled:
+            title += f", of which {self.unsettled:,} did not settle"
+        rows: list[Row] = [
+            (found.apgcode, [found.name or "", found.count, found.soup or str(found.seed)])
+            for found in self.objects
+        ]
+        return objects_table(title, ["Name", "Count", "First soup"], rows, self.rule)

@@ -24,3 +24,5 @@ def test_the_notebook_runs_and_shows_pictures(monkeypatch):
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert sum("image/png" in output.get("data", {}) for output in outputs) == 4
     assert any("image/gif" in output.get("data", {}).get("text/html", "") for output in outputs)
+    assert any("<figure" in output.get("data", {}).get("text/html", "") for output in outputs)
+    assert any("<table" in output.get("data", {}).get("text/html", "") for output in outputs)
