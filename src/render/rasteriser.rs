@@ -172,8 +172,8 @@ mod tests {
                 let side = (240.0 / scale) as i64;
                 let view = Rect::centred(side, side - 3).offset(5, -7);
                 let lattice = Lattice::of(&spec.rule);
-                let framing =
-                    Framing { grid_lines: true, ..Framing::on(lattice, view, scale).unwrap() };
+                let mut framing = Framing::on(lattice, view, scale).unwrap();
+                framing.grid_lines = true;
                 let mut exporter = Exporter::new(framing, palette.clone());
                 let by_shader = shader.pixels(&worlds[0], &exporter.scene()).block().unwrap();
                 let by_cpu = exporter.pixels(&worlds[1]).block().unwrap();

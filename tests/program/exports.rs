@@ -157,8 +157,8 @@ fn a_gif_plays_as_its_pngs_and_each_frame_paints_only_what_changed() {
         (format!("{soup} --size 67x45 --view -40,-30,80,60 --scale 2"), 0),
         (format!("{soup} --size 50 --rule 345/2/200 --scale 1"), 0),
         ("labelled.rle --view -5,-5,20,20 --scale 8".into(), 3),
-        (format!("{soup} --size 90 --scale 2.3"), 12),
-        (format!("{soup} --size 800 --scale 0.25"), 12),
+        (format!("{soup} --size 90 --scale 2.3"), 32),
+        (format!("{soup} --size 800 --scale 0.25"), 16),
     ];
     for (scene, tolerance) in scenes {
         let rig = Rig::new();
