@@ -36,11 +36,10 @@ def _picture(apgcode: str, rule: str | None) -> str:
     return Image(png, SHOWN_SIDE)._tag(apgcode)
 
 
-def _cell(value: str | int, tag: str = "td") -> str:
+def _cell(value: str | int) -> str:
     if isinstance(value, int):
-        return f'<{tag} style="text-align: right">{value:,}</{tag}>'
-    style = "text-align: left; overflow-wrap: anywhere"
-    return f'<{tag} style="{style}">{html.escape(value)}</{tag}>'
+        return f'<td style="text-align: right">{value:,}</td>'
+    return f'<td style="text-align: left; overflow-wrap: anywhere">{html.escape(value)}</td>'
 
 
 def _row(row: Row, rule: str | None) -> str:
@@ -61,7 +60,7 @@ def objects_table(title: str, headings: list[str], rows: Sequence[Row], rule: st
     else:
         lines = [_row(row, rule) for row in rows]
     caption = f"<caption>{html.escape(title)}</caption>"
-    head = "".join(_cell(heading, "th") for heading in headings)
+    head = "".join(f'<th style="text-align: left">{heading}</th>' for heading in headings)
     body = "".join(lines)
     return (
         f"<table {PLAIN_TEXT}>{caption}<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"

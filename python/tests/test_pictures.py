@@ -110,7 +110,7 @@ def test_a_census_pictures_objects_of_many_states():
 
 
 def test_a_long_haul_shows_its_commonest_and_rarest_objects():
-    haul = el.search(3000, seed=1)
+    haul = el.search(30_000, seed=1)
     rows = page(haul).findall("tbody/tr")
     assert len(haul.objects) > 51 == len(rows)
     assert rows[0][1].text == haul.objects[0].apgcode
