@@ -7,6 +7,14 @@ use emberlife_life::{Grid, Rule};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pattern(pub(crate) emberlife_life::Pattern);
 
+pub(super) fn wrapped(patterns: Vec<emberlife_life::Pattern>) -> Vec<Pattern> {
+    patterns.into_iter().map(Pattern).collect()
+}
+
+fn unwrapped(patterns: &[Pattern]) -> Vec<emberlife_life::Pattern> {
+    patterns.iter().map(|pattern| pattern.0.clone()).collect()
+}
+
 impl Pattern {
     /// An empty pattern at generation 0. [`Pattern::default`] is one under Life on the unbounded
     /// plane.
@@ -107,6 +115,11 @@ impl Pattern {
         self.0.cells()
     }
 
+    /// `[x, y]` for each of those cells, in reading order. Over 2^27 cells are refused.
+    pub fn coords(&self) -> Result<Vec<[i64; 2]>> {
+        self.0.coords()
+    }
+
     /// The states of the inclusive box `[x0, y0, x1, y1]`, row after row. A box of over 2^31 cells
     /// is refused.
     pub fn to_states(&self, bounds: [i64; 4]) -> Result<Vec<u8>> {
@@ -129,10 +142,18 @@ impl Pattern {
         self.0.is_same_world(&other.0)
     }
 
-    /// A number that depends on the place and state of every cell, and on nothing else. Another
-    /// release may give another number.
+    /// A number that depends on the place and state of every cell, and on nothing else. Every
+    /// release gives the same. That of the [canonical](Self::canonical) form is a key for all positions
+    /// and orientations.
     pub fn digest(&self) -> u64 {
         self.0.digest()
+    }
+
+    /// The same pattern for every position and orientation of these cells. It is one of those
+    /// orientations, on the unbounded plane, and its box starts at (0, 0). Every release gives the
+    /// same.
+    pub fn canonical(&self) -> Result<Pattern> {
+        self.0.canonical().map(Pattern)
     }
 
     /// The pattern moved right and down. Cells wrap round a torus, and it is an error if one would
@@ -158,6 +179,12 @@ impl Pattern {
         self.0.union(&other.0).map(Pattern)
     }
 
+    /// The cells of all the parts, under the first one's rule. Where several have one, the last
+    /// wins. With no parts it is the default pattern.
+    pub fn union_of<'a>(parts: impl IntoIterator<Item = &'a Pattern>) -> Result<Pattern> {
+        emberlife_life::Pattern::union_of(parts.into_iter().map(|part| &part.0)).map(Pattern)
+    }
+
     /// The cells that both have, in the same state.
     pub fn intersection(&self, other: &Pattern) -> Result<Pattern> {
         self.0.intersection(&other.0).map(Pattern)
@@ -173,10 +200,78 @@ impl Pattern {
         self.0.symmetric_difference(&other.0).map(Pattern)
     }
 
+    /// The cells that are in any of `states`, as the live cells of a rule of two states. That is this
+    /// pattern's rule if it has two, the base rule of History or Super, and otherwise Life.
+    pub fn layer(&self, states: &[u8]) -> Result<Pattern> {
+        self.0.layer(states).map(Pattern)
+    }
+
+    /// A copy of `stamp` for each cell `(x, y)` of this pattern, shifted by `(x, y)`. The copies have
+    /// the stamp's states, and where they overlap the higher state wins. Cells wrap as they do in
+    /// [`Self::shifted`].
+    pub fn convolve(&self, stamp: &Pattern) -> Result<Pattern> {
+        self.0.convolve(&stamp.0).map(Pattern)
+    }
+
     /// The sets of cells that touch at a side or a corner, in the reading order of their first
     /// cells. They are followed across edges that are joined.
     pub fn components(&self) -> Result<Vec<Pattern>> {
-        Ok(self.0.components()?.into_iter().map(Pattern).collect())
+        self.components_within(1)
+    }
+
+    /// As [`Self::components`], where cells are linked if they are at most `halo` apart along each
+    /// axis.
+    pub fn components_within(&self, halo: u32) -> Result<Vec<Pattern>> {
+        self.0.components(halo).map(wrapped)
+    }
+
+    /// Each copy of `part` in this pattern, once and in its place. They come in the reading order of
+    /// their first cells.
+    ///
+    /// A copy has the part's cells in their states, and every other cell within `halo` of those is
+    /// dead. With `turned`, it may be turned or mirrored. On a torus it may cross the seams.
+    ///
+    /// ```
+    /// use emberlife::Pattern;
+    ///
+    /// let block: Pattern = "2o$2o!".parse()?;
+    /// let row: Pattern = "2o2b2o2b3o$2o2b2o2b2o!".parse()?;
+    /// assert_eq!(row.matches(&block, 1, false)?.len(), 2);
+    /// # Ok::<(), emberlife::Error>(())
+    /// ```
+    pub fn matches(&self, part: &Pattern, halo: u32, turned: bool) -> Result<Vec<Pattern>> {
+        self.0.matches(&part.0, halo, turned).map(wrapped)
+    }
+
+    /// As [`Self::matches`], for the copies of any of several parts, such as the
+    /// [phases](crate::Runtime::phases) of one.
+    pub fn matches_of_any(
+        &self,
+        parts: &[Pattern],
+        halo: u32,
+        turned: bool,
+    ) -> Result<Vec<Pattern>> {
+        self.0.matches_of_any(&unwrapped(parts), halo, turned).map(wrapped)
+    }
+
+    /// How many matches [`Self::matches_of_any`] has, even if they are too many to list.
+    pub fn count_matches(&self, parts: &[Pattern], halo: u32, turned: bool) -> Result<u128> {
+        self.0.count_matches(&unwrapped(parts), halo, turned)
+    }
+
+    /// This pattern with each of the [matches](Self::matches) of `old` taken out, and `new` put in.
+    /// That is moved and turned as `old` was, so the two keep their places relative to each other.
+    ///
+    /// Every match is found before any is changed. If several orientations of `old` are alike, only
+    /// the first is used, and the unturned one comes first.
+    pub fn replace(
+        &self,
+        old: &Pattern,
+        new: &Pattern,
+        halo: u32,
+        turned: bool,
+    ) -> Result<Pattern> {
+        self.0.replace(&old.0, &new.0, halo, turned).map(Pattern)
     }
 
     /// Each `(dx, dy)` by which `part` can be shifted so that every cell in its box, dead or not,

@@ -12,6 +12,7 @@ use std::collections::BinaryHeap;
 use emberlife_base::error::Result;
 use emberlife_base::progress::Progress;
 use emberlife_engine::small_world::SmallWorld;
+use emberlife_life::sets::REACH;
 use emberlife_life::{Cell, Edges, Grid, Point, Rect, Shape};
 use rustc_hash::FxHashMap;
 
@@ -20,7 +21,6 @@ use super::judgement::{Ending, GivenUp, Judgement, Repeat, Rise};
 use super::machines::take_apart_thoroughly;
 use super::objects::{Group, sort_out, take_apart};
 use super::orbit::{Analyser, Sought};
-use super::sets::REACH;
 use super::whole::{Whole, judge_whole};
 
 /// On a twisted grid, a world is tried as a ship at this many moments of its journey.
@@ -131,7 +131,7 @@ fn ships_on_twisted_grid(
 
 /// The cell of a grid that is seen at a place on the plane, when the grid's joined edges are laid
 /// flat. There is none beyond a dead edge, nor where a twisted grid cannot lie flat.
-fn cell_seen_at(grid: Grid, at: Point) -> Option<Point> {
+pub fn cell_seen_at(grid: Grid, at: Point) -> Option<Point> {
     let rect = grid.rect();
     if rect.contains(at) || matches!(grid.edges(), Edges::Dead | Edges::Torus { .. }) {
         return grid.source(at);

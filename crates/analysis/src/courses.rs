@@ -4,9 +4,8 @@
 
 use std::ops::RangeInclusive;
 
+use emberlife_life::sets::REACH;
 use emberlife_life::{Point, Rect};
-
-use super::sets::REACH;
 
 /// A [`Traffic`] search tries this many boxes one by one, and halves a longer list.
 const BOXES_IN_A_LEAF: usize = 12;

@@ -15,6 +15,7 @@ use std::ops::RangeInclusive;
 use emberlife_base::divisors::least_common_multiple;
 use emberlife_base::error::Result;
 use emberlife_engine::small_world::SmallWorld;
+use emberlife_life::sets::REACH;
 use emberlife_life::{Cell, Point, Shape};
 use rustc_hash::FxHashSet;
 
@@ -24,7 +25,6 @@ use super::judgement::Repeat;
 use super::machines::{pieces, take_apart_thoroughly};
 use super::objects::{Group, recognise};
 use super::orbit::{Analyser, Sought};
-use super::sets::REACH;
 
 /// A bystander can look as if it came back, where another lies in its place. The engine is trimmed
 /// of those at most this often.

@@ -38,7 +38,6 @@ mod populations;
 pub mod rewind;
 pub mod search;
 mod separation;
-mod sets;
 pub mod settling;
 pub mod sweep;
 #[cfg(test)]

@@ -11,13 +11,13 @@
 use emberlife_base::error::Result;
 use emberlife_base::progress::Progress;
 use emberlife_engine::small_world::{Envelope, SmallWorld};
+use emberlife_life::sets::Sets;
 use emberlife_life::{Cell, Point, Rect, Shape};
 
 use super::budgets::{Allowance, most_cells};
 use super::courses::{Course, Traffic};
 use super::objects::{Group, are_independent, sort_out, take_apart_for_good};
 use super::orbit::{Analyser, Sought};
-use super::sets::Sets;
 
 /// A ship has left once it is this far from all that stays behind, and heading away.
 const CLEARANCE: i64 = 64;

@@ -11,13 +11,13 @@ use std::sync::Arc;
 use emberlife_base::divisors::least_common_multiple;
 use emberlife_base::error::Result;
 use emberlife_engine::small_world::SmallWorld;
+use emberlife_life::sets::Sets;
 use emberlife_life::{Cell, Point, Rect, Shape};
 
 use super::courses::{Course, Traffic};
 use super::judgement::Repeat;
 use super::orbit::{Analyser, Orbit};
 use super::phases::Phases;
-use super::sets::Sets;
 
 /// A cluster that does not repeat may be a piece of something that does, such as half a
 /// pentadecathlon. It is tried together with so many of its neighbours, from at most so far off.

@@ -12,10 +12,10 @@
 
 use std::collections::BTreeSet;
 
+use emberlife_life::sets::Sets;
 use emberlife_life::{Cell, Point, Shape, Table};
 
 use super::phases::{NearbyCell, Phases, Step};
-use super::sets::Sets;
 
 /// The cells that one part has round some place.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -10,13 +10,13 @@ use emberlife_base::divisors::least_common_multiple;
 use emberlife_base::error::{Error, Result};
 use emberlife_base::progress::Progress;
 use emberlife_engine::Runtime;
+use emberlife_life::sets::REACH;
 use emberlife_life::{Blend, Cells, Pattern, Point, Rule};
 
 use super::identify::identify;
 use super::orbit::Analyser;
 use super::outcome::Outcome;
 use super::rewind::Cycle;
-use super::sets::REACH;
 
 /// The lanes that are tried on each side of the ship's own.
 const SPREAD: i64 = 16;

@@ -1,4 +1,4 @@
-//! Two sets of cells put together, and one set weighed block by block.
+//! Sets of cells put together, and one set weighed block by block.
 //!
 //! Cells are held as tiles or as a tree. A *tile* is a square of 128 x 128 cells, with a *plane* of
 //! bits for each binary digit of a state. A *tree* is a quadtree, whose distinct squares are stored
@@ -13,13 +13,16 @@ use super::cells::Cells;
 use super::coords::{Point, Rect, TilePos};
 use super::shape::Cell;
 use super::tile::{Tile, planes_for};
-use super::tree::{Blend, Forest, LEAF_LEVEL, Sums, TILE_LEVEL, Tree};
+use super::tree::{Blend, Forest, LEAF_LEVEL, Root, Sums, TILE_LEVEL, Tree};
 
 /// Adding to more tiles than this turns them into a tree, unless they have so many cells each.
 const MOST_TILES_COPIED: u64 = 32;
 const DENSE_TILE: u128 = 1024;
 /// Up to so many cells are added to a tree one by one.
 const FEW_CELLS: u128 = 4096;
+/// In a union of many sets, those of up to so many cells are listed, which is quicker than moving
+/// their trees into line.
+const SMALL_SET: u128 = 512;
 
 impl Cells {
     /// These cells with `over` laid on them. The result is a tree if either is, and may be otherwise.
@@ -55,6 +58,28 @@ impl Cells {
         } else {
             forest.flatten(root, Rect::PLANE).into()
         })
+    }
+
+    /// The cells of all the sets. Where several have one, the last wins.
+    pub(crate) fn union_of<'a>(sets: impl IntoIterator<Item = &'a Cells>) -> Result<Cells> {
+        let sets = Vec::from_iter(sets);
+        if let [only] = sets[..] {
+            return Ok(only.clone());
+        }
+        let highest = sets.iter().map(|cells| cells.highest_state()).fold(1, u8::max);
+        let unlimited_budget = u64::MAX;
+        let mut forest = Forest::new(planes_for(highest), unlimited_budget);
+        let mut union = Root::EMPTY;
+        // A large set is laid on as a tree. Small ones that come in a row first make one together.
+        let is_small = |cells: &Cells| cells.population() <= SMALL_SET;
+        for run in sets.chunk_by(|one, next| is_small(one) && is_small(next)) {
+            let root = match run {
+                [only] => only.add_to(&mut forest)?,
+                _ => forest.of_cells(run.iter().flat_map(|cells| cells.iter())),
+            };
+            union = forest.overlaid(union, root, Blend::Or)?;
+        }
+        Ok(Cells::from(Tree::new(forest, union)).in_best_storage())
     }
 
     /// These cells and some `few` more, at a cost that follows those. It is `None` unless they are few

@@ -12,7 +12,7 @@ use emberlife_base::error::Result;
 
 use super::coords::{Point, Rect, TILE, TilePos, Turn};
 use super::rule::StateMap;
-use super::tile::{Tile, Tiles, planes_for, span};
+use super::tile::{PLANE_BYTES, Tile, Tiles, planes_for, span};
 use super::tree::{Forest, Root, TILE_LEVEL, Tree};
 
 /// The state of every cell: 0 is dead, 1 is live, and the rule says what the rest are.
@@ -100,12 +100,35 @@ impl Cells {
         }
     }
 
+    /// The cells in a forest of their own, which has planes enough for `state` too.
+    pub(crate) fn to_forest(&self, state: u8) -> Result<(Forest, Root)> {
+        let planes = planes_for(self.highest_state().max(state).max(1));
+        if let Some(tree) = self.as_tree()
+            && tree.forest().planes() == planes
+        {
+            return Ok(tree.thawed());
+        }
+        let mut forest = Forest::new(planes, u64::MAX);
+        let root = self.add_to(&mut forest)?;
+        Ok((forest, root))
+    }
+
+    /// The same cells, as tiles if those are few or no larger than their tree. Tiles are quicker to
+    /// edit and to run.
+    pub(crate) fn in_best_storage(self) -> Cells {
+        const FEW_TILES: u64 = 4;
+        let most_tiles = FEW_TILES.max(self.bytes() / PLANE_BYTES);
+        if self.as_tree().is_some() && self.tile_count() <= most_tiles {
+            return self.flattened(Rect::PLANE);
+        }
+        self
+    }
+
     pub fn to_tree(&self) -> Result<Tree> {
         if let Some(tree) = self.as_tree() {
             return Ok(tree.clone());
         }
-        let mut forest = Forest::new(planes_for(self.highest_state().max(1)), u64::MAX);
-        self.add_to(&mut forest).map(|root| Tree::new(forest, root))
+        self.to_forest(1).map(|(forest, root)| Tree::new(forest, root))
     }
 
     /// The cells inside `rect`, as tiles.
@@ -173,6 +196,13 @@ impl Cells {
             }
             Storage::Tree(tree) => tree.bounds(),
         }
+    }
+
+    /// The first cell in reading order.
+    pub(crate) fn first(&self) -> Option<Point> {
+        let Rect { min, max } = self.bounds()?;
+        let top_row = Rect { min, max: Point::new(max.x, min.y) };
+        Some(self.cropped(top_row).bounds()?.min)
     }
 
     pub fn bytes(&self) -> u64 {
@@ -275,6 +305,11 @@ impl Cells {
             }
             Storage::Tree(tree) => tree.restated(map).into(),
         }
+    }
+
+    /// The cells that are in one of `states`, all in state 1. State 0 must not be among them.
+    pub(crate) fn layer(&self, states: &[u8]) -> Cells {
+        self.restated(&std::array::from_fn(|state| states.contains(&(state as u8)).into()))
     }
 
     /// The same cells moved by `dx`, `dy`.

@@ -136,6 +136,14 @@ impl Rect {
         Self { min: self.min.offset(-margin, -margin), max: self.max.offset(margin, margin) }
     }
 
+    /// The box round every sum of a position in this box and one in `other`.
+    pub fn plus(self, other: Rect) -> Self {
+        Self {
+            min: self.min.offset(other.min.x, other.min.y),
+            max: self.max.offset(other.max.x, other.max.y),
+        }
+    }
+
     pub fn union(self, other: Rect) -> Self {
         Self {
             min: Self::spanning(self.min, other.min).min,

@@ -54,8 +54,8 @@ impl Torus {
             && (self.grid.height().is_some() || is_within_y)
     }
 
-    /// The pieces into which the seams cut a box that the torus [can hold](Self::can_hold). Each
-    /// comes with the move that takes it onto the grid.
+    /// The pieces into which the seams cut a box. Each comes with the move that takes it onto the
+    /// grid. There is one for every lap that the box goes round, so it should not be far larger.
     pub fn pieces(self, rect: Rect) -> Vec<(Rect, Point)> {
         let room = self.grid.rect();
         let mut pieces = Vec::new();
@@ -78,7 +78,8 @@ impl Torus {
         pieces
     }
 
-    /// The cells moved by `by` and wrapped onto the grid, which must be able to hold their box.
+    /// The cells moved by `by` and wrapped onto the grid. If it [cannot hold](Self::can_hold) their
+    /// box, those that come to one place are merged.
     pub fn wrapped(self, cells: &Cells, by: Point) -> Result<Cells> {
         let mut wrapped = Cells::default();
         let Some(bounds) = cells.bounds() else { return Ok(wrapped) };
@@ -90,18 +91,34 @@ impl Torus {
         Ok(wrapped)
     }
 
+    /// What is seen in a box of the plane, when that is covered with copies of the grid's cells.
+    pub fn unrolled(self, cells: &Cells, rect: Rect) -> Result<Cells> {
+        let mut parts = Vec::new();
+        let Some(rect) = rect.intersection(Rect::PLANE) else { return Ok(Cells::default()) };
+        for (piece, onto_grid) in self.pieces(rect) {
+            let part = cells.cropped(piece.offset(onto_grid.x, onto_grid.y));
+            parts.push(part.moved(-onto_grid.x, -onto_grid.y));
+        }
+        Cells::union_of(&parts)
+    }
+
     /// The cells of the grid laid out on the plane. The torus is cut at its widest gaps, wherever
     /// its seams happen to be.
     pub fn unwrapped(self, shape: &Shape) -> Shape {
+        self.unwrappings(shape).next().expect("some gap is the widest")
+    }
+
+    /// Every way of doing that, since gaps may be equally wide. The first leaves the cells where
+    /// they are if it can.
+    pub fn unwrappings(self, shape: &Shape) -> impl Iterator<Item = Shape> {
         let [across, down] = self.laps();
-        let x = |at: Point| at.x;
-        let y = |at: Point| at.y;
+        let x: fn(Point) -> i64 = |at| at.x;
+        let y: fn(Point) -> i64 = |at| at.y;
         // A shifted lap moves cells along the other axis too, so it is dealt with first.
-        if self.shift.x == 0 {
-            cut_at_widest_gap(&cut_at_widest_gap(shape, across, x), down, y)
-        } else {
-            cut_at_widest_gap(&cut_at_widest_gap(shape, down, y), across, x)
-        }
+        let [first, second] =
+            if self.shift.x == 0 { [(across, x), (down, y)] } else { [(down, y), (across, x)] };
+        cuts_at_widest_gaps(shape.clone(), first.0, first.1)
+            .flat_map(move |shape| cuts_at_widest_gaps(shape, second.0, second.1))
     }
 
     /// Whether any two cells touch across a seam.
@@ -120,27 +137,36 @@ impl Torus {
     }
 }
 
-/// Moves cells by whole laps, until they all lie in the lap that starts after their widest gap.
+/// For each of the widest gaps, the cells moved by whole laps into the lap that starts after it.
 /// `along` gives the coordinate that the lap goes round. An infinite side has no lap, and then
 /// nothing moves.
 ///
 /// On a torus 10 wide, cells in the columns 0, 1 and 9 have their widest gap from 1 to 9. They end
 /// up side by side, in the columns 10, 11 and 9.
-fn cut_at_widest_gap(shape: &Shape, lap: Option<Point>, along: fn(Point) -> i64) -> Shape {
-    let (Some(lap), Some(bounds)) = (lap, shape.bounds()) else { return shape.clone() };
+fn cuts_at_widest_gaps(
+    shape: Shape,
+    lap: Option<Point>,
+    along: fn(Point) -> i64,
+) -> Box<dyn Iterator<Item = Shape>> {
+    let (Some(lap), Some(bounds)) = (lap, shape.bounds()) else {
+        return Box::new(std::iter::once(shape));
+    };
     let side = along(lap);
     let least = along(bounds.min);
     // These are the occupied columns or rows, counted from the first, which comes again at `side`.
     let mut lines = Vec::from_iter(shape.iter().map(|cell| (along(cell.at()) - least) % side));
     lines.sort_unstable();
     lines.push(side);
-    // Of equal gaps the last is taken, which leaves the cells where they are if it can.
-    let widest = lines.windows(2).max_by_key(|pair| pair[1] - pair[0]);
-    // The lap starts where that gap ends. A gap that ends at `side` ends at the first line.
-    let start = least + widest.map_or(0, |pair| pair[1] % side);
-    let into_lap = |cell: &Cell| {
-        let laps = (along(cell.at()) - start).div_euclid(side);
-        cell.moved(Point::new(-laps * lap.x, -laps * lap.y))
-    };
-    shape.iter().map(into_lap).collect()
+    let widest = lines.windows(2).map(|pair| pair[1] - pair[0]).fold(0, i64::max);
+    // The last gap comes first, since a cut there leaves the cells where they are.
+    let gaps = lines.windows(2).rev().filter(|pair| pair[1] - pair[0] == widest);
+    // A lap starts where its gap ends. A gap that ends at `side` ends at the first line.
+    let starts = Vec::from_iter(gaps.map(|pair| least + pair[1] % side));
+    Box::new(starts.into_iter().map(move |start| {
+        let into_lap = |cell: &Cell| {
+            let laps = (along(cell.at()) - start).div_euclid(side);
+            cell.moved(Point::new(-laps * lap.x, -laps * lap.y))
+        };
+        shape.iter().map(into_lap).collect()
+    }))
 }

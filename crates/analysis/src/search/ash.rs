@@ -11,11 +11,11 @@ use std::sync::Arc;
 
 use emberlife_base::error::Result;
 use emberlife_engine::small_world::arena::{self, Arena};
+use emberlife_life::sets::REACH;
 use emberlife_life::{Cell, Neighbourhood, Point, Shape};
 use rustc_hash::FxHashMap;
 
 use crate::orbit::{Analyser, Orbit};
-use crate::sets::REACH;
 
 /// The length of a row of marks. It is no multiple of a page, so that rows spread over the cache.
 const PITCH: usize = arena::SIDE + 72;

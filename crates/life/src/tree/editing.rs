@@ -17,9 +17,10 @@ use rustc_hash::FxHashMap;
 use super::forest::{Forest, LEAF, LEAF_LEVEL, Leaf, MOST_PLANES, NodeId, Rows};
 use super::reading::TILE_LEVEL;
 use super::root::{Root, Square};
+use super::rows::{self, NO_CELLS};
 use crate::coords::{Point, Rect, TilePos, Turn};
 use crate::rule::StateMap;
-use crate::tile::Tile;
+use crate::tile::{Plane, Tile, span};
 
 /// Which side of a cut stays.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +41,7 @@ pub enum Blend {
 }
 
 /// The squares that have been worked out already.
-type Done<K> = FxHashMap<K, NodeId>;
+pub(super) type Done<K> = FxHashMap<K, NodeId>;
 
 fn each_quarter(mut make: impl FnMut(usize) -> Result<NodeId>) -> Result<[NodeId; 4]> {
     Ok([make(0)?, make(1)?, make(2)?, make(3)?])
@@ -48,34 +49,6 @@ fn each_quarter(mut make: impl FnMut(usize) -> Result<NodeId>) -> Result<[NodeId
 
 fn each_row(make: impl Fn(usize, usize) -> u16) -> Leaf {
     std::array::from_fn(|plane| std::array::from_fn(|row| make(plane, row)))
-}
-
-/// One plane of a row whose cells are all in `state`.
-fn full_row(state: u8, plane: usize) -> u16 {
-    if state >> plane & 1 == 1 { u16::MAX } else { 0 }
-}
-
-/// The cells of a leaf that agree with `state` in every plane.
-fn cells_in_state(leaf: &Leaf, state: u8) -> Rows {
-    std::array::from_fn(|row| {
-        (0..MOST_PLANES)
-            .fold(u16::MAX, |all, plane| all & !(leaf[plane][row] ^ full_row(state, plane)))
-    })
-}
-
-/// One plane of a leaf, turned about its middle.
-fn turned_rows(rows: Rows, turn: Turn) -> Rows {
-    let mut turned = [0; LEAF];
-    if rows == [0; LEAF] {
-        return turned;
-    }
-    for (y, row) in (0..).zip(rows) {
-        for x in 0..LEAF as i64 {
-            let (new_x, new_y) = turn.of_cell([x, y], [LEAF as i64; 2]);
-            turned[new_y as usize] |= (row >> x & 1) << new_x;
-        }
-    }
-    turned
 }
 
 impl<M: Default + Send + Sync> Forest<M> {
@@ -108,13 +81,39 @@ impl<M: Default + Send + Sync> Forest<M> {
         tiles: impl IntoIterator<Item = (TilePos, impl Borrow<Tile>)>,
     ) -> Result<Root> {
         let whole_tile = Square { id: NodeId::EMPTY, level: TILE_LEVEL, x: 0, y: 0 };
-        // A layer is the squares of one level, each with its position counted in such squares.
         let mut layer = Vec::new();
         for (pos, tile) in tiles {
             layer.push((pos, self.of_part(tile.borrow(), whole_tile)));
             self.check_budget()?;
         }
-        let mut level = TILE_LEVEL;
+        Ok(self.of_squares(layer, TILE_LEVEL))
+    }
+
+    /// The tree of some cells, centred on the origin. Of two in one place, the later wins.
+    pub fn of_cells(&mut self, cells: impl Iterator<Item = (Point, u8)>) -> Root {
+        let planes = self.planes();
+        // The planes of all the leaves lie in one list, and `starts` says where each leaf's begin.
+        let mut leaves = Vec::new();
+        let mut starts = FxHashMap::default();
+        cells.for_each(|(at, state)| {
+            let pos = TilePos { x: at.x >> LEAF_LEVEL, y: at.y >> LEAF_LEVEL };
+            let start = *starts.entry(pos).or_insert_with(|| {
+                leaves.resize(leaves.len() + planes, NO_CELLS);
+                leaves.len() - planes
+            });
+            let [x, y] = [at.x, at.y].map(|along| along.rem_euclid(LEAF as i64) as usize);
+            for (plane, rows) in leaves[start..][..planes].iter_mut().enumerate() {
+                rows[y] = rows[y] & !(1 << x) | u16::from(state >> plane & 1) << x;
+            }
+        });
+        let grown = starts.into_iter().map(|(pos, start)| (pos, self.grow_leaf(&leaves[start..])));
+        let layer = Vec::from_iter(grown);
+        self.of_squares(layer, LEAF_LEVEL)
+    }
+
+    /// The tree of some squares of one level, centred on the origin. Each has its position counted in
+    /// such squares.
+    pub fn of_squares(&mut self, mut layer: Vec<(TilePos, NodeId)>, mut level: u32) -> Root {
         loop {
             // Squares 2n and 2n + 1 share the parent n on each axis, so -1 and 0 would never be
             // joined. Once only those are left, they are moved to 0 and 1, and their one parent is
@@ -130,9 +129,10 @@ impl<M: Default + Send + Sync> Forest<M> {
             layer = parents.into_iter().map(|(pos, quarters)| (pos, self.join(quarters))).collect();
             level += 1;
             if is_root {
-                // One square is left, or none if there were no tiles.
+                // One square is left, or none if there were none at first.
                 let id = layer.first().map_or(NodeId::EMPTY, |&(_, id)| id);
-                return Ok(self.narrowed(Root { id, level, ..Root::EMPTY }));
+                let root = self.widened(Root { id, level, ..Root::EMPTY }, Root::LOWEST);
+                return self.narrowed(root);
             }
         }
     }
@@ -140,6 +140,15 @@ impl<M: Default + Send + Sync> Forest<M> {
     /// Adds one square of a tile to the forest. `part` gives its level and its place in the tile,
     /// and its id is not used.
     fn of_part(&mut self, tile: &Tile, part: Square) -> NodeId {
+        // Most of a small pattern's tile is empty, and that is quicker to see than to build.
+        let (top, side) = (part.y as usize, part.side() as usize);
+        let has_cells = |plane: &Plane| {
+            let columns = plane[top..top + side].iter().fold(0, |any, row| any | row);
+            columns & span(part.x as usize, side) != 0
+        };
+        if !tile.planes().iter().any(has_cells) {
+            return NodeId::EMPTY;
+        }
         if part.level > LEAF_LEVEL {
             let quarters =
                 std::array::from_fn(|index| self.of_part(tile, part.quarter(index, NodeId::EMPTY)));
@@ -250,7 +259,7 @@ impl<M: Default + Send + Sync> Forest<M> {
     }
 
     /// Lays one square on another of the same level.
-    fn overlay(
+    pub(super) fn overlay(
         &mut self,
         [under, over]: [NodeId; 2],
         blend: Blend,
@@ -282,6 +291,15 @@ impl<M: Default + Send + Sync> Forest<M> {
     /// `Or` keeps every cell, and the upper one wins. `Xor` is the same, except that equal states
     /// cancel. `And` keeps a cell only where both leaves have the same state.
     fn overlay_leaves(&mut self, under: NodeId, over: NodeId, blend: Blend) -> NodeId {
+        if self.planes() == 1 {
+            let [below, above] = [under, over].map(|leaf| self.plane(leaf, 0));
+            let rows = match blend {
+                Blend::Or => std::array::from_fn(|row| below[row] | above[row]),
+                Blend::Xor => std::array::from_fn(|row| below[row] ^ above[row]),
+                Blend::And => rows::both(below, above),
+            };
+            return self.grow_leaf(&[rows]);
+        }
         let below = self.leaf(under);
         let above = self.leaf(over);
         let covered = self.occupied(over);
@@ -350,7 +368,7 @@ impl<M: Default + Send + Sync> Forest<M> {
             let (x, y) = turn.of_cell([index % 2, index / 2], [2, 2]);
             order[(2 * y + x) as usize] = index as usize;
         }
-        let turn_leaf = |leaf: Leaf| leaf.map(|rows| turned_rows(rows, turn));
+        let turn_leaf = |leaf: Leaf| leaf.map(|rows| rows::turned(rows, turn));
         Root { id: self.remade(root.id, order, &turn_leaf, &mut Done::default()), ..root }
     }
 
@@ -359,16 +377,14 @@ impl<M: Default + Send + Sync> Forest<M> {
         let changing = Vec::from_iter(
             (1..1 << self.planes()).filter(|&state| usize::from(map[state]) != state),
         );
+        let planes = self.planes();
         let restate = |old: Leaf| {
             let mut new = old;
             for &state in &changing {
-                // `cells` has a bit for each cell in this state. In each plane those bits are
-                // cleared, and then set again if the new state has that plane's binary digit.
-                let cells = cells_in_state(&old, state as u8);
-                new = each_row(|plane, row| {
-                    let others = new[plane][row] & !cells[row];
-                    others | (cells[row] & full_row(map[state], plane))
-                });
+                let cells = rows::in_state(&old[..planes], state as u8);
+                if cells != NO_CELLS {
+                    rows::paint(&mut new[..planes], cells, map[state]);
+                }
             }
             new
         };

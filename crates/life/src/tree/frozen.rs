@@ -75,7 +75,7 @@ impl Tree {
 
     /// The tree that `edit` makes from a copy of this one.
     fn edited(&self, edit: impl FnOnce(&mut Forest, Root) -> Root) -> Self {
-        let (mut forest, root) = self.forest().extracted(self.root);
+        let (mut forest, root) = self.thawed();
         let root = edit(&mut forest, root);
         Self::new(forest, root)
     }
@@ -100,7 +100,7 @@ impl Tree {
                 return Some(tree);
             }
         }
-        let (mut forest, root) = self.forest().extracted(self.root);
+        let (mut forest, root) = self.thawed();
         forest.reserve_plenty();
         let grove =
             Grove { forest, claims: Some(Claims::default()).into(), overflow: Mutex::default() };
@@ -158,6 +158,16 @@ impl Tree {
             .flat_map(|leaf| self.forest().cells_of(leaf))
     }
 
+    /// Visits the place of each cell that is not dead, in reading order.
+    pub fn for_each_place(&self, mut visit: impl FnMut(Point)) {
+        self.forest().visit_band(&[self.root.square()], &mut visit);
+    }
+
+    /// A copy of the tree in a forest of its own, to which more can be added.
+    pub fn thawed(&self) -> (Forest, Root) {
+        self.forest().extracted(self.root)
+    }
+
     pub fn get(&self, cell: Point) -> u8 {
         let leaves = self.forest().squares(self.root, Rect::spanning(cell, cell), LEAF_LEVEL);
         leaves
@@ -184,7 +194,7 @@ impl Tree {
 
     /// The cells of `frame` turned so that they fill `turn.of_rect(frame)`.
     pub fn turned(&self, turn: Turn, frame: Rect) -> Self {
-        let (mut forest, root) = self.forest().extracted(self.root);
+        let (mut forest, root) = self.thawed();
         let root = forest.turned(root, turn);
         // A tree turns about the point where its quarters meet, and its `centre` is the cell just
         // south-east of that point. After a turn that cell may lie on another side of it. So the

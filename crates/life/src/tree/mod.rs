@@ -5,15 +5,21 @@
 //! and not its area, and two squares are equal exactly when their ids are.
 
 mod collection;
+mod components;
+mod convolution;
+mod corners;
 mod editing;
+mod effort;
 mod extracting;
 mod forest;
 mod frozen;
 mod grafting;
 mod index;
+mod matching;
 mod node_writer;
 mod reading;
 mod root;
+mod rows;
 #[cfg(test)]
 mod tests;
 mod words;

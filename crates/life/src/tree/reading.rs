@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::forest::{Forest, LEAF, LEAF_LEVEL, NodeId};
 use super::root::{Root, Square};
+use super::rows::{self, cells_in, columns_in};
 use crate::coords::{Point, Rect, TILE, TilePos};
 use crate::tile::{Tile, Tiles};
 
@@ -51,8 +52,7 @@ impl<M: Default + Send + Sync> Forest<M> {
     }
 
     pub(super) fn population_of_leaf(&self, leaf: NodeId) -> u32 {
-        let words: [u64; 4] = bytemuck::cast(self.occupied(leaf));
-        words.into_iter().map(u64::count_ones).sum()
+        rows::count(self.occupied(leaf))
     }
 
     /// How many cells of a square are not dead. The tree must lie within the coordinate limit.
@@ -258,16 +258,32 @@ impl<M: Default + Send + Sync> Forest<M> {
         let state = move |x: usize, y: usize| {
             self.rows(leaf.id).rfold(0, |state, rows| state << 1 | (rows[y] >> x) as u8 & 1)
         };
-        (0..).zip(self.occupied(leaf.id)).flat_map(move |(y, mut unvisited)| {
-            std::iter::from_fn(move || {
-                if unvisited == 0 {
-                    return None;
+        cells_in(self.occupied(leaf.id))
+            .map(move |(x, y)| (leaf.corner().offset(x as i64, y as i64), state(x, y)))
+    }
+
+    /// Visits each cell that is not dead in reading order, in a *band*: squares of one level that lie
+    /// in a row from left to right. None of them is empty.
+    pub(super) fn visit_band(&self, band: &[Square], visit: &mut impl FnMut(Point)) {
+        let Some(first) = band.first() else { return };
+        if first.level == LEAF_LEVEL {
+            let leaves = Vec::from_iter(band.iter().map(|it| (it.corner(), self.occupied(it.id))));
+            for y in 0..LEAF {
+                for (corner, rows) in &leaves {
+                    columns_in(rows[y]).for_each(|x| visit(corner.offset(x as i64, y as i64)));
                 }
-                let x = unvisited.trailing_zeros() as usize;
-                // This clears the lowest bit that is set.
-                unvisited &= unvisited - 1;
-                Some((leaf.corner().offset(x as i64, y as i64), state(x, y)))
-            })
-        })
+            }
+            return;
+        }
+        let mut half_band = Vec::with_capacity(2 * band.len());
+        for side in [NORTH, SOUTH] {
+            half_band.clear();
+            for square in band {
+                let quarters = self.quarters(square.id);
+                let occupied = side.into_iter().filter(|&index| !quarters[index].is_empty());
+                half_band.extend(occupied.map(|index| square.quarter(index, quarters[index])));
+            }
+            self.visit_band(&half_band, visit);
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Joining things into groups.
 
-use emberlife_life::Point;
+use crate::Point;
 
 /// Two cells further apart than this along either axis share no neighbour.
 pub const REACH: i64 = 2;
@@ -22,6 +22,7 @@ impl Sets {
         Self((0..count).collect())
     }
 
+    #[inline]
     pub fn root(&mut self, mut member: usize) -> usize {
         while self.0[member] != member {
             self.0[member] = self.0[self.0[member]];
@@ -31,6 +32,7 @@ impl Sets {
     }
 
     /// The lower root wins, so a set's root is always its first member. `gather` relies on that.
+    #[inline]
     pub fn join(&mut self, one: usize, other: usize) {
         let one = self.root(one);
         let other = self.root(other);
@@ -66,6 +68,7 @@ impl Sets {
     }
 
     /// Adds a run to a list, or to the last of the list if it starts in that or just after it.
+    #[inline]
     fn add_run(&mut self, runs: &mut Vec<Run>, run: Run) {
         match runs.last_mut() {
             Some(last)
