@@ -237,6 +237,25 @@ fn a_cancelled_advance_leaves_an_exact_world() {
 }
 
 #[test]
+fn parts_are_found_replaced_and_put_together_again() {
+    let runtime = Runtime::new(Engine::Auto).without_adapter();
+    let named = |name| Pattern::named(name, None).unwrap().0;
+    let objects = runtime.objects(&named("r-pentomino"), 10_000).unwrap();
+    let ash = runtime.advance(&named("r-pentomino"), 1103).unwrap();
+    assert_eq!((objects.len(), objects[0].generation()), (25, 1103));
+    assert!(Pattern::union_of(&objects).unwrap().is_same_world(&ash));
+
+    let phases = runtime.phases(&named("glider")).unwrap();
+    let gliders = ash.matches_of_any(&phases, 1, true).unwrap();
+    assert_eq!((phases.len(), gliders.len()), (4, 6));
+    assert!(gliders.iter().all(|glider| objects.contains(glider)));
+    assert!(runtime.phases(&named("r-pentomino")).is_err());
+
+    let without_blocks = ash.replace(&named("block"), &Pattern::default(), 1, false).unwrap();
+    assert_eq!(without_blocks.population(), ash.population() - 8 * 4);
+}
+
+#[test]
 fn a_runtime_advances_searches_and_draws_patterns() {
     let runtime = Runtime::new(Engine::Auto).without_adapter();
     let (glider, _) = Pattern::named("glider", None).unwrap();

@@ -5,6 +5,7 @@
 
 mod boards;
 mod opening;
+mod parts;
 mod pattern;
 mod pictures;
 mod runtime;

@@ -4,6 +4,7 @@
 //! alone, and each holds one or more objects. It has a *rise* if the world grows for ever.
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::fmt;
 
 use emberlife_base::error::Result;
@@ -11,11 +12,12 @@ use emberlife_base::progress::Progress;
 use emberlife_base::wording::grouped;
 use emberlife_engine::Runtime;
 use emberlife_engine::small_world::SmallWorld;
-use emberlife_life::{Pattern, Rect, Shape};
+use emberlife_life::{Cell, Pattern, Rect, Shape};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::apgcode::{PATHOLOGICAL, common_name};
-use super::bounded::unwrapped;
+use super::bounded::{cell_seen_at, unwrapped};
 use super::growth_codes::sort_growth;
 use super::judgement::{Ending, GivenUp, Judgement};
 use super::objects::sort_out;
@@ -61,6 +63,42 @@ pub struct Object {
     pub places: Vec<Rect>,
 }
 
+/// The code and the cells of something that grows for ever.
+type NamedGrowth = (String, Shape);
+
+/// Gives a world that has not settled the groups that can be told in it, and returns what grows.
+fn sort_unsettled(
+    analyser: &mut Analyser,
+    ending: &mut Ending,
+    progress: &Progress,
+) -> Result<Vec<NamedGrowth>> {
+    if let Some(rise) = &ending.rise {
+        let sorted = sort_growth(analyser, &ending.world, rise, progress)?;
+        ending.groups = sorted.bystanders;
+        return Ok(sorted.growths);
+    }
+    let has_outgrown_memory =
+        matches!(ending.judgement, Judgement::Unknown(GivenUp::OutgrowsMemory { .. }));
+    if ending.settled().is_none() && !has_outgrown_memory {
+        // The world has no period to follow, so it is sorted by its last generation alone.
+        let cells = unwrapped(analyser, &ending.world, 1)?;
+        let (repeating, _) = sort_out(analyser, &cells, ending.world.generation)?;
+        ending.groups = repeating;
+    }
+    Ok(Vec::new())
+}
+
+/// The code and the cells of everything that a census counts.
+fn counted<'a>(
+    ending: &'a Ending,
+    growths: &'a [NamedGrowth],
+) -> impl Iterator<Item = (&'a str, Shape)> {
+    let parts = ending.groups.iter().flat_map(|group| group.objects(ending.world.generation));
+    let others = ending.others.iter().map(|cells| (PATHOLOGICAL, cells.clone()));
+    let growths = growths.iter().map(|(code, cells)| (code.as_str(), cells.clone()));
+    parts.chain(others).chain(growths)
+}
+
 impl Census {
     /// The census of a world, whether or not it has settled.
     pub(super) fn of_any(
@@ -68,19 +106,7 @@ impl Census {
         mut ending: Ending,
         progress: &Progress,
     ) -> Result<Self> {
-        let has_outgrown_memory =
-            matches!(ending.judgement, Judgement::Unknown(GivenUp::OutgrowsMemory { .. }));
-        let mut growths = Vec::new();
-        if let Some(rise) = &ending.rise {
-            let sorted = sort_growth(analyser, &ending.world, rise, progress)?;
-            growths = sorted.growths;
-            ending.groups = sorted.bystanders;
-        } else if ending.settled().is_none() && !has_outgrown_memory {
-            // The world has no period to follow, so it is sorted by its last generation alone.
-            let cells = unwrapped(analyser, &ending.world, 1)?;
-            let (repeating, _) = sort_out(analyser, &cells, ending.world.generation)?;
-            ending.groups = repeating;
-        }
+        let growths = sort_unsettled(analyser, &mut ending, progress)?;
         Ok(Self::with_growths(&ending, &growths))
     }
 
@@ -88,14 +114,11 @@ impl Census {
         Self::with_growths(ending, &[])
     }
 
-    /// Counts the objects of an ending, and the `growths`, each of which is a code and its cells.
-    fn with_growths(ending: &Ending, growths: &[(String, Shape)]) -> Self {
-        let Ending { world, groups, others, .. } = ending;
+    /// Counts the objects of an ending, and the `growths`.
+    fn with_growths(ending: &Ending, growths: &[NamedGrowth]) -> Self {
+        let world = &ending.world;
         let mut kinds: BTreeMap<&str, Object> = BTreeMap::new();
-        let parts = groups.iter().flat_map(|group| group.objects(world.generation));
-        let others = others.iter().map(|cells| (PATHOLOGICAL, cells.clone()));
-        let growths = growths.iter().map(|(code, cells)| (code.as_str(), cells.clone()));
-        for (code, cells) in parts.chain(others).chain(growths) {
+        for (code, cells) in counted(ending, growths) {
             let place = cells.bounds();
             let new = || Object {
                 apgcode: code.into(),
@@ -167,4 +190,49 @@ pub fn census(
     let ending = settle(runtime, pattern, max, progress)?;
     let rule = ending.world.spec.rule.clone();
     Analyser::lend(runtime, &rule, |analyser| Census::of_any(analyser, ending, progress))
+}
+
+/// The objects that [`census`] counts, each in its place at the generation when it counts them. They
+/// come in the reading order of their first cells.
+pub fn objects(
+    runtime: &Runtime,
+    pattern: &Pattern,
+    max: u64,
+    progress: &Progress,
+) -> Result<Vec<Pattern>> {
+    let mut ending = settle(runtime, pattern, max, progress)?;
+    let spec = ending.world.spec.clone();
+    let growths = Analyser::lend(runtime, &spec.rule, |analyser| {
+        sort_unsettled(analyser, &mut ending, progress)
+    })?;
+    // An object that lies across joined edges was put together on the plane, and now goes back.
+    let on_grid = |cell: &Cell| {
+        let at = cell_seen_at(spec.grid, cell.at()).or_else(|| spec.grid.source(cell.at()))?;
+        Some(Cell::new(at, cell.state))
+    };
+    let mut shapes: Vec<Shape> = Vec::new();
+    for (_, cells) in counted(&ending, &growths) {
+        shapes.push(cells.iter().filter_map(on_grid).collect());
+    }
+    shapes.sort_by_key(|shape| shape.first().copied());
+
+    // A tree is moved without being copied, so objects that look alike share one.
+    let mut trees = FxHashMap::default();
+    let mut objects = Vec::new();
+    for shape in shapes {
+        let (anchored, corner) = shape.anchored();
+        let tree = match trees.entry(anchored) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                entry.insert(shape.to_cells().to_tree()?.moved(-corner.x, -corner.y))
+            }
+        };
+        objects.push(Pattern {
+            cells: tree.moved(corner.x, corner.y).into(),
+            spec: spec.clone(),
+            generation: ending.world.generation,
+            ..Pattern::default()
+        });
+    }
+    Ok(objects)
 }
