@@ -17,7 +17,8 @@ from .results import Census, Identity
 from .runtime import Progress, Watching
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+    import numpy
+    from numpy.typing import ArrayLike, NDArray
 
 # The matrices (a, b, c, d) take a cell to (a x + b y, c x + d y). The names are those of glife.
 TRANSFORMS = {
@@ -45,6 +46,23 @@ def _span(part: slice | SupportsIndex) -> tuple[int, int]:
 def _is_text(source: str) -> bool:
     """Whether a string is a pattern's text, and not a name."""
     return ("\n" in source or source.rstrip().endswith("!")) and not os.path.exists(source)
+
+
+def _cells_of(value: object, name: str) -> _native.Pattern:
+    """The native half of an argument that must be a pattern."""
+    if not isinstance(value, Pattern):
+        raise InputError(f"{name} is a Pattern, not {type(value).__name__}")
+    return value._cells
+
+
+def _halo(halo: SupportsIndex) -> int:
+    return whole(halo, "halo", 0, 2**32 - 1)
+
+
+def _sought(part: Pattern, phases: bool) -> list[_native.Pattern]:
+    """What a search looks for: the part, or each of its phases."""
+    cells = _cells_of(part, "the part to find")
+    return runtime.current().phases(cells) if phases and part else [cells]
 
 
 class Pattern:
@@ -146,6 +164,10 @@ class Pattern:
         """(x, y, state) for each cell that is not dead, in reading order."""
         return self._cells.cells()
 
+    def coords(self) -> NDArray[numpy.int64]:
+        """An array of shape (n, 2), with x and y of each cell that is not dead, in reading order."""
+        return self._cells.coords()
+
     def to_array(self, bounds: Sequence[int] | None = None) -> arrays.States:
         """The states of an inclusive box, indexed [y, x].
 
@@ -239,9 +261,85 @@ class Pattern:
     def __bool__(self) -> bool:
         return self.population > 0
 
-    def components(self) -> list[Pattern]:
-        """The sets of cells that touch, at a side, a corner or a joined edge, each in its place."""
-        return [_wrap(part) for part in self._cells.components()]
+    # This has no `self`, so that `Pattern.union(parts)` and `p.union(parts)` both do as they say.
+    def union(*parts: Pattern | Iterable[Pattern]) -> Pattern:
+        """`Pattern.union(parts)` is the sum of many patterns, made in one pass.
+
+        It has the first one's rule and generation.
+        """
+        listed: list[_native.Pattern] = []
+        for some in parts:
+            if isinstance(some, Pattern) or not isinstance(some, Iterable):
+                listed.append(_cells_of(some, "a part"))
+            else:
+                listed.extend(_cells_of(part, "a part") for part in some)
+        return _wrap(_native.Pattern.union_of(listed))
+
+    def digest(self) -> int:
+        """A key of 61 bits from the place and state of every cell. Every release gives the same.
+
+        `canonical().digest()` is a key for all positions and orientations.
+        """
+        return self._cells.digest()
+
+    def canonical(self) -> Pattern:
+        """The same pattern for every position and orientation of these cells.
+
+        It is one of those orientations, on the unbounded plane, and its box starts at (0, 0).
+        """
+        return _wrap(self._cells.canonical())
+
+    def layer(self, *states: int) -> Pattern:
+        """The cells that are in any of these states, as a pattern of two states.
+
+        Its rule is this one's if that has two states, the base rule of History or Super, and
+        otherwise Life.
+        """
+        if not states:
+            raise InputError("name the states of the layer, as in layer(1, 3, 5)")
+        return _wrap(self._cells.layer([whole(state, "a state", 1, 255) for state in states]))
+
+    def convolve(self, stamp: Pattern) -> Pattern:
+        """The sum of `stamp.shift(x, y)` for each cell (x, y) of this pattern, under this rule.
+
+        Where copies overlap, the higher state wins.
+        """
+        return _wrap(self._cells.convolve(_cells_of(stamp, "the stamp")))
+
+    def components(self, halo: int = 1) -> list[Pattern]:
+        """The sets of cells that are linked by steps of at most `halo` along each axis.
+
+        Each is in its place, and they are followed across joined edges. With a halo of 1, linked
+        cells touch at a side or a corner. With 2 they share a neighbour.
+        """
+        return [_wrap(part) for part in self._cells.components(_halo(halo))]
+
+    def matches(
+        self, part: Pattern, halo: int = 1, turned: bool = False, phases: bool = False
+    ) -> list[Pattern]:
+        """Each copy of `part` in this pattern, once and in its place, in reading order.
+
+        A copy has the part's cells in their states, and every other cell within `halo` of those is
+        dead. With `turned` it may be turned or mirrored, and with `phases` it may be in any phase
+        of an oscillator or a spaceship. On a torus it may cross the seams.
+        """
+        found = self._cells.matches(_sought(part, phases), _halo(halo), bool(turned))
+        return [_wrap(copy) for copy in found]
+
+    def count_matches(
+        self, part: Pattern, halo: int = 1, turned: bool = False, phases: bool = False
+    ) -> int:
+        """How many `matches` there are, even if they are too many to list."""
+        return self._cells.count_matches(_sought(part, phases), _halo(halo), bool(turned))
+
+    def replace(self, old: Pattern, new: Pattern, halo: int = 1, turned: bool = False) -> Pattern:
+        """This pattern with each of the `matches` of `old` taken out, and `new` put in.
+
+        `new` is moved and turned as `old` was, so draw the two in their places relative to each
+        other. Every match is found before any is changed.
+        """
+        parts = _cells_of(old, "the old part"), _cells_of(new, "the new part")
+        return _wrap(self._cells.replace(*parts, _halo(halo), bool(turned)))
 
     def find(self, part: Pattern) -> list[tuple[int, int]]:
         """Each (dx, dy) for which `part.shift(dx, dy)` is in this pattern.
@@ -249,9 +347,7 @@ class Pattern:
         The dead cells in the part's box must match as well as the live ones. On a torus the box may
         cross the seams.
         """
-        if not isinstance(part, Pattern):
-            raise InputError(f"the part to find is a Pattern, not {type(part).__name__}")
-        return self._cells.find(part._cells)
+        return self._cells.find(_cells_of(part, "the part to find"))
 
     def identify(self, max: int | None = None, *, progress: Progress = False) -> Identity:
         """What kind of pattern this is, as far as `max` generations show.
@@ -267,6 +363,12 @@ class Pattern:
         with Watching(progress) as watcher:
             answer = runtime.current().census(self._cells, whole_or_none(max, "max"), watcher)
         return replace(Census.from_json(answer), _rule=self.rule)
+
+    def objects(self, max: int | None = None, *, progress: Progress = False) -> list[Pattern]:
+        """The objects that `census` counts, each in its place at the generation when it does."""
+        with Watching(progress) as watcher:
+            found = runtime.current().objects(self._cells, whole_or_none(max, "max"), watcher)
+        return [_wrap(part) for part in found]
 
     def rle(self) -> str:
         """The pattern as RLE, with its place, generation, rule and comments."""

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use emberlife::Error;
+use numpy::{IntoPyArray, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
@@ -26,6 +27,18 @@ impl Pattern {
         py.detach(make).map(Self).or_raise()
     }
 
+    /// Makes a list of patterns while other threads run.
+    fn all_made(
+        py: Python,
+        make: impl FnOnce() -> Result<Vec<emberlife::Pattern>, Error> + Send,
+    ) -> PyResult<Vec<Self>> {
+        py.detach(make).map(Self::all).or_raise()
+    }
+
+    pub fn all(patterns: Vec<emberlife::Pattern>) -> Vec<Self> {
+        patterns.into_iter().map(Self).collect()
+    }
+
     fn edited(
         &self,
         py: Python,
@@ -36,6 +49,10 @@ impl Pattern {
             edit(&mut copy).map(|()| copy)
         })
     }
+}
+
+fn copies(patterns: &[Py<Pattern>]) -> Vec<emberlife::Pattern> {
+    patterns.iter().map(|pattern| pattern.get().0.clone()).collect()
 }
 
 #[pymethods]
@@ -131,6 +148,12 @@ impl Pattern {
         }))
     }
 
+    fn coords<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i64>>> {
+        let coords = py.detach(|| self.0.coords()).or_raise()?;
+        let shape = [coords.len(), 2];
+        coords.into_flattened().into_pyarray(py).reshape(shape)
+    }
+
     fn equals(&self, other: &Self) -> bool {
         self.0.is_same_world(&other.0)
     }
@@ -197,8 +220,56 @@ impl Pattern {
         Self::made(py, || self.0.symmetric_difference(&other.0))
     }
 
-    fn components(&self, py: Python) -> PyResult<Vec<Self>> {
-        Ok(py.detach(|| self.0.components()).or_raise()?.into_iter().map(Self).collect())
+    #[staticmethod]
+    fn union_of(py: Python, parts: Vec<Py<Self>>) -> PyResult<Self> {
+        Self::made(py, || emberlife::Pattern::union_of(parts.iter().map(|part| &part.get().0)))
+    }
+
+    fn canonical(&self, py: Python) -> PyResult<Self> {
+        Self::made(py, || self.0.canonical())
+    }
+
+    fn layer(&self, py: Python, states: Vec<u8>) -> PyResult<Self> {
+        Self::made(py, || self.0.layer(&states))
+    }
+
+    fn convolve(&self, py: Python, stamp: &Self) -> PyResult<Self> {
+        Self::made(py, || self.0.convolve(&stamp.0))
+    }
+
+    fn components(&self, py: Python, halo: u32) -> PyResult<Vec<Self>> {
+        Self::all_made(py, || self.0.components_within(halo))
+    }
+
+    fn matches(
+        &self,
+        py: Python,
+        parts: Vec<Py<Self>>,
+        halo: u32,
+        turned: bool,
+    ) -> PyResult<Vec<Self>> {
+        Self::all_made(py, || self.0.matches_of_any(&copies(&parts), halo, turned))
+    }
+
+    fn count_matches(
+        &self,
+        py: Python,
+        parts: Vec<Py<Self>>,
+        halo: u32,
+        turned: bool,
+    ) -> PyResult<u128> {
+        py.detach(|| self.0.count_matches(&copies(&parts), halo, turned)).or_raise()
+    }
+
+    fn replace(
+        &self,
+        py: Python,
+        old: &Self,
+        new: &Self,
+        halo: u32,
+        turned: bool,
+    ) -> PyResult<Self> {
+        Self::made(py, || self.0.replace(&old.0, &new.0, halo, turned))
     }
 
     fn find(&self, py: Python, part: &Self) -> PyResult<Vec<(i64, i64)>> {

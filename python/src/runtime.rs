@@ -179,6 +179,21 @@ impl Runtime {
         Ok(serde_json::to_string(&census).expect("a census has no maps"))
     }
 
+    fn objects(
+        &self,
+        py: Python,
+        pattern: &Pattern,
+        max: Option<u64>,
+        watcher: Watcher,
+    ) -> PyResult<Vec<Pattern>> {
+        let max = max.unwrap_or(DEFAULT_MAX);
+        self.watched(py, watcher, |runtime| runtime.objects(&pattern.0, max)).map(Pattern::all)
+    }
+
+    fn phases(&self, py: Python, pattern: &Pattern) -> PyResult<Vec<Pattern>> {
+        self.watched(py, None, |runtime| runtime.phases(&pattern.0)).map(Pattern::all)
+    }
+
     /// The haul as JSON.
     fn search(
         &self,
