@@ -16,6 +16,7 @@ most_bytes=4000000
 
 targets=("$target")
 source .ci/toolchain
+web/tools.sh
 
 # Little is inlined or unrolled, which keeps the download short. Optimising for size would not vectorise loops.
 export CARGO_TARGET_DIR=$work/build
@@ -25,6 +26,11 @@ CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128 -C lin
     cargo rustc --locked --lib --crate-type cdylib --profile web --target $target --no-default-features --features gui \
     -- -C link-arg=--keep-section=target_features
 cargo run --locked --manifest-path web/bind/Cargo.toml -- "$CARGO_TARGET_DIR/$target/web/emberlife.wasm" "$site"
+
+# Functions with like names have like code, and gzip finds a likeness only within 32 KB.
+module=$site/emberlife_bg.wasm
+web/node_modules/.bin/wasm-opt "$module" --reorder-functions-by-name --strip-debug --output "$module"
+
 cp web/site/* LICENSE-{APACHE,MIT} "$site"
 .ci/font-licences >"$site/LICENSE-FONTS"
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs Node and the packages that check and test the page.
+# Installs Node and the packages that shrink, check and test the page.
 set -euo pipefail
 cd "$(dirname "$0")"
 
