@@ -6,9 +6,8 @@ cd "$(dirname "$0")/.."
 
 command -v chromium >/dev/null || tests/install.sh chromium
 tests/install.sh firefox-esr fonts-wqy-microhei xvfb xauth libvulkan1 mesa-vulkan-drivers libegl1 libgl1-mesa-dri
-web/tools.sh
 
 web/build.sh target/web/site
 mkdir -p target/web/shots
 CHROMIUM=$(command -v chromium) FIREFOX=$(command -v firefox-esr) \
-    xvfb-run -a node --test --test-concurrency=2 --test-reporter=spec "$@" web/tests/{viewer,browsers,phone,readers,autosaves}.js
+    xvfb-run -a node --test --test-concurrency=2 --test-reporter=spec "$@" web/tests/{viewer,browsers,phone,articles,readers,autosaves}.js

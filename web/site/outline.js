@@ -1,86 +1,171 @@
 // Real elements that stand for what is drawn on the canvas: invisible ones for a screen reader, and
-// a text box for a phone's keyboard. They are declared in src/page.rs.
+// a text box for a phone's keyboard. The exports are declared in src/system/browser/page.rs.
+
+import { say, standInFor } from "./elements.js";
+
+/** @typedef {import("./elements.js").Item} Item */
+/** @typedef {import("./elements.js").StandIn} StandIn */
 
 /**
- * @typedef {object} Control
- * @property {string} id
- * @property {string} name
- * @property {string | null} value
- * @property {boolean | null} pressed
- * @property {boolean} disabled
- * @property {number[]} place
+ * Its twin is `Outline` in src/window/browser/outline.rs.
+ * @typedef {object} Outline
+ * @property {string} status
+ * @property {string} notice
+ * @property {string} focus
+ * @property {string | null} dialog
+ * @property {Item[]} items
  */
 
 /** @param {string} selector */
 const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 
-/** @type {(id: string, isTextBox: boolean) => void} */
-let press = () => {};
-let lastOutline = "";
+/** @type {import("./elements.js").OnAction} */
+let act = () => {};
+let lastJson = "";
+/** @type {Outline | undefined} */
+let lastOutline;
 /** Whether a menu, a text box or a dialog on the canvas has the keyboard. */
 export let isKeyboardTaken = false;
-/** Each control keeps its element, so that a screen reader keeps its place. */
-const buttons = /** @type {Map<string, HTMLButtonElement>} */ (new Map());
+/** Each item keeps its element, so that a screen reader keeps its place. */
+let standIns = /** @type {Map<string, StandIn>} */ (new Map());
 
-/** @param {typeof press} onPress */
-export function listenToOutline(onPress) {
-  press = onPress;
+/** @param {Item} item */
+const keyOf = (item) => `${item.kind} ${item.id}`;
+
+/** @param {typeof act} onAction */
+export function listenToOutline(onAction) {
+  act = onAction;
+  const group = find("#group");
+  group.addEventListener("keydown", passKeyOn);
+  group.addEventListener("keyup", passKeyOn);
+  // The viewer hears only of the canvas's focus, and must count the outline's as its own.
+  group.addEventListener("focusin", () => find("canvas").dispatchEvent(new FocusEvent("focus")));
+  group.addEventListener("focusout", () => find("canvas").dispatchEvent(new FocusEvent("blur")));
 }
 
 /**
- * Text that is set again is read out again, so it is set only if it has changed.
- * @param {HTMLElement} element
- * @param {string} text
+ * Gives the canvas any key that the focused element has no use for. Tab always moves the focus.
+ * @param {KeyboardEvent} event
  */
-function say(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+function passKeyOn(event) {
+  const standIn = [...standIns.values()].find(({ element }) => element === event.target);
+  const isUsed = event.key === "Tab" || event.isComposing || standIn?.usesKey(event.key);
+  // Every release is passed on, since its press may have been made on the canvas.
+  if (isUsed && event.type === "keydown") return;
+  const copy = new KeyboardEvent(event.type, event);
+  find("canvas").dispatchEvent(copy);
+  if (copy.defaultPrevented) event.preventDefault();
 }
 
-/** @param {Control} control */
-function buttonFor({ id, name, value, pressed, disabled, place }) {
-  const button = buttons.get(id) ?? document.createElement("button");
-  buttons.set(id, button);
-  say(button, value ? `${name}: ${value}` : name);
-  button.ariaPressed = pressed === null ? null : String(pressed);
-  button.disabled = disabled;
-  button.onclick = () => {
-    if (value !== null) find("canvas").focus();
-    press(id, value !== null);
-  };
-  const [left, top, width, height] = place.map((pixels) => `${pixels}px`);
-  Object.assign(button.style, { left, top, width, height });
-  return button;
+/**
+ * Whether a control lies at this point of the page.
+ * @param {number} x
+ * @param {number} y
+ */
+export function hasControlAt(x, y) {
+  const controls = lastOutline?.items.filter((item) => item.kind !== "label") ?? [];
+  return controls.some(({ place: [left, top, width, height] }) => {
+    return x >= left && x < left + width && y >= top && y < top + height;
+  });
 }
+
+/**
+ * Makes the elements match the items, and touches only those that have changed.
+ * @param {Item[]} items
+ */
+function listItems(items) {
+  const earlier = standIns;
+  standIns = new Map();
+  for (const item of items) {
+    const kept = earlier.get(keyOf(item));
+    const standIn = kept ?? standInFor(item, act);
+    const hasChanged = JSON.stringify(kept?.item) !== JSON.stringify(item);
+    standIn.item = item;
+    if (hasChanged) standIn.show();
+    standIns.set(keyOf(item), standIn);
+  }
+  for (const [key, { element }] of earlier) {
+    if (!standIns.has(key)) element.remove();
+  }
+  const list = find("#controls");
+  let next = list.firstElementChild;
+  for (const { element } of standIns.values()) {
+    if (element === next) next = element.nextElementSibling;
+    else list.insertBefore(element, next);
+  }
+}
+
+/**
+ * The labels that are to be read out now: those of a panel that has just opened, and live ones that
+ * have changed. The notice is left out, since it has its own region.
+ * @param {Outline} outline
+ */
+function news({ items, notice }) {
+  const earlier = lastOutline?.items ?? [];
+  const panels = new Set(earlier.map((item) => item.panel));
+  const alreadyRead = new Set(earlier.filter((item) => item.live).map((item) => item.name));
+  // The panels that are there at the start, or that were behind a dialog, have not just opened.
+  const werePanelsListed = lastOutline?.dialog === null;
+  return items.filter(({ kind, name, live, panel }) => {
+    if (kind !== "label" || name === notice) return false;
+    const hasJustOpened = werePanelsListed && panel !== null && !panels.has(panel);
+    return hasJustOpened || (live && !alreadyRead.has(name));
+  });
+}
+
+/**
+ * Keeps the keyboard in the right place for someone who is using the outline. It goes wherever the
+ * viewer moves its own focus, and is not lost with a control that goes.
+ * @param {Outline} outline
+ * @param {HTMLElement} held The element that had the keyboard before the outline changed.
+ */
+function keepFocus({ items, focus, dialog }, held) {
+  const focused = items.find((item) => item.id === focus);
+  const target = focused && standIns.get(keyOf(focused))?.element;
+  if (target && target !== held && focus !== lastOutline?.focus) {
+    target.focus();
+    if (target instanceof HTMLInputElement) target.select();
+    return;
+  }
+  const group = find("#group");
+  const canKeepIt = held === group ? dialog !== null : held.matches("#controls :enabled");
+  if (canKeepIt) held.focus();
+  else if (dialog !== null) group.focus();
+  else find("canvas").focus();
+}
+
+/** @param {Item[]} labels */
+const textOf = (labels) => labels.map((label) => label.name).join("\n");
 
 /** @param {string} json */
 export function describe(json) {
-  if (json === lastOutline) return;
-  lastOutline = json;
-  /** @type {{ status: string, notice: string, focus: string, dialog: string | null, text: string[], controls: Control[] }} */
-  const { status, notice, focus, dialog, text, controls } = JSON.parse(json);
+  if (json === lastJson) return;
+  lastJson = json;
+  /** @type {Outline} */
+  const outline = JSON.parse(json);
+  const { status, notice, focus, dialog, items } = outline;
   say(find("#status"), status);
   say(find("#notice"), notice);
-  say(find("#question"), text.join(" "));
-  // The page's own focus stays on the canvas, so a move within it has to be said.
-  const focused = controls.find((control) => control.id === focus);
-  say(find("#focus"), focused ? `${focused.name}${focused.pressed ? ", on" : ""}` : "");
-  isKeyboardTaken = focused !== undefined || dialog !== null;
+  const labels = items.filter((item) => item.kind === "label");
+  say(find("#question"), dialog ? textOf(labels).replaceAll("\n", " ") : "");
+  const fresh = dialog ? [] : news(outline);
+  // A new node is read out even if its text is the same as the last one's.
+  if (fresh.length > 0) find("#news").replaceChildren(textOf(fresh));
+
   const group = find("#group");
   group.role = dialog ? "alertdialog" : "group";
   group.ariaLabel = dialog ?? "Controls";
+  const held = /** @type {HTMLElement} */ (document.activeElement);
+  const isUsingOutline = document.hasFocus() && group.contains(held);
+  listItems(items);
+  if (isUsingOutline) keepFocus(outline, held);
 
-  const wanted = controls.map(buttonFor);
-  for (const [id, button] of buttons) {
-    if (wanted.includes(button)) continue;
-    // The keyboard must not be lost with the control that had it.
-    if (document.activeElement === button) find("canvas").focus();
-    button.remove();
-    buttons.delete(id);
-  }
-  const list = find("#controls");
-  wanted.forEach((button, index) => {
-    if (list.children[index] !== button) list.insertBefore(button, list.children[index] ?? null);
-  });
+  // While the page's own focus stays on the canvas, a move within the canvas has to be said.
+  const focused = items.find((item) => item.id === focus);
+  const state = focused?.pressed ? ", on" : "";
+  say(find("#focus"), focused && !isUsingOutline ? `${focused.name}${state}` : "");
+  isKeyboardTaken = focused !== undefined || dialog !== null;
+  lastOutline = outline;
 }
 
 /**

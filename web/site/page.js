@@ -1,6 +1,7 @@
-// What the program asks of the page, as declared in src/page.rs. A worker loads this too, and has no document.
+// What the program asks of the page, as declared in src/system/browser/page.rs. A worker loads this too, and has no document.
 
 import { notePaste, notePasteKey } from "./clipboard.js";
+import { shareInputWithArticle } from "./embed.js";
 import { isKeyboardTaken } from "./outline.js";
 
 /** Bytes. A larger file would not fit in wasm's memory beside its world. */
@@ -90,13 +91,10 @@ function isBrowsers({ key, ctrlKey, metaKey, shiftKey }) {
   return ["F5", "F11", "F12"].includes(key) || ((ctrlKey || metaKey) && letters.test(key));
 }
 
-/** Finding, printing and moving about in the page that embeds the viewer. */
-function isReaders({ key, ctrlKey, metaKey, altKey }) {
-  return ctrlKey || metaKey || altKey || ["Tab", "PageUp", "PageDown", "Home", "End"].includes(key);
-}
-
 /** Shares the input out between the viewer and the browser. An embedded viewer does not trap the reader. */
 export function listen(isEmbedded) {
+  // An embedded viewer's address can also be opened by itself, with no article to scroll.
+  if (isEmbedded && top !== self) shareInputWithArticle();
   const on = (type, listener) => addEventListener(type, listener, { capture: true, passive: false });
   const onWorld = (type, listener) => on(type, (event) => event.target === canvas() && listener(event));
   onWorld("keydown", (event) => {
@@ -104,22 +102,19 @@ export function listen(isEmbedded) {
     if (isPaste) notePasteKey();
     // Tab steps the world, so Shift+Tab is the keyboard's way out of the canvas.
     const isLeaving = event.key === "Tab" && event.shiftKey && !isKeyboardTaken;
-    if (isLeaving || isBrowsers(event) || (isEmbedded && isReaders(event))) event.stopPropagation();
+    if (isLeaving || isBrowsers(event)) event.stopPropagation();
     else if (!isPaste) event.preventDefault();
   });
-  onWorld("wheel", (event) => {
-    if (isEmbedded && !document.hasFocus()) event.stopPropagation();
-    else event.preventDefault();
-  });
+  onWorld("wheel", (event) => event.preventDefault());
   // A finger that only scrolls past an embedded viewer is cancelled, and never comes up.
   const focus = () => canvas().focus({ preventScroll: true });
   onWorld("pointerdown", (event) => (isEmbedded && event.pointerType === "touch") || focus());
   onWorld("pointerup", focus);
+  onWorld("contextmenu", (event) => event.preventDefault());
+  if (isEmbedded) return;
+
   // The click that ends a tap would take the keyboard back from a text box that the tap has opened.
   onWorld("touchend", (event) => event.cancelable && event.preventDefault());
-  onWorld("contextmenu", (event) => event.preventDefault());
-  if (isEmbedded) return document.documentElement.classList.add("embedded");
-
   on("paste", ({ clipboardData }) => {
     // A spreadsheet copies a picture of its cells along with their text.
     const text = clipboardData.getData("text/plain");

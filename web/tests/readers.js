@@ -1,4 +1,4 @@
-// The site in an article, and for those who use a screen reader or want less motion.
+// The site for those who use a screen reader or want less motion.
 
 const assert = require("node:assert/strict");
 const { after, before, test } = require("node:test");
@@ -9,77 +9,6 @@ before(
   async () => ([browser, { server, site }] = await Promise.all([launch(SOFTWARE_WEBGL), serve()])),
 );
 after(() => Promise.all([browser.close(), server.close()]));
-
-/** A long page with a running viewer at its top. */
-async function article(t, options) {
-  const tab = await Tab.open(t, browser, site, options);
-  const body = `<meta name=viewport content="width=device-width"><link rel=icon href=glider.svg>
-    <iframe src="./#pattern=glider&embed&run" style="width:100%;height:300px;border:0"></iframe>
-    <div style="height:5000px"></div>`;
-  await tab.page.route(`${site}article`, (route) =>
-    route.fulfill({ contentType: "text/html", body }),
-  );
-  await tab.page.goto(`${site}article`);
-  const viewer = tab.page.frameLocator("iframe");
-  await viewer.getByRole("button", { name: "Pause" }).waitFor();
-  const scrolled = () => tab.page.evaluate(() => scrollY);
-  return { tab, viewer, scrolled };
-}
-
-test("an embedded viewer lets the wheel scroll its article until it is clicked", async (t) => {
-  const { tab, scrolled } = await article(t);
-  await tab.page.mouse.move(300, 200);
-  await tab.page.mouse.wheel(0, 50);
-  await until(async () => (await scrolled()) === 50, scrolled);
-  await tab.page.mouse.click(300, 100);
-  await tab.page.mouse.wheel(0, 50);
-  await tab.shoot("article");
-  assert.equal(await scrolled(), 50);
-});
-
-test("an embedded viewer rests while it is out of sight", async (t) => {
-  const { tab, viewer } = await article(t);
-  const press = (name) => viewer.getByRole("button", { name, exact: true }).dispatchEvent("click");
-  await press("Return to the start");
-  await viewer.getByText("generation 0,").waitFor();
-  await tab.page.evaluate(() => scrollTo(0, 3000));
-  await tab.shoot("scrolled");
-  await press("Run");
-  // Showing that nothing happens takes time. Sixty generations would pass in this much.
-  await tab.page.waitForTimeout(2000);
-  await viewer.locator("canvas").dispatchEvent("keydown", { key: "Escape", code: "Escape" });
-  await tab.page.evaluate(() => scrollTo(0, 0));
-  await viewer.getByText("generation 0,").waitFor();
-});
-
-test("on a phone it fits its column, lets a finger scroll, and opens the editor", async (t) => {
-  const viewport = { width: 320, height: 568 };
-  const { tab, viewer, scrolled } = await article(t, { viewport, hasTouch: true, isMobile: true });
-  await tab.shoot("embed-phone");
-  let right = 0;
-  for (const button of await viewer.locator("#controls button").all()) {
-    const box = await button.boundingBox();
-    assert.ok(box.width >= 43.5 && box.x + box.width <= 312, await button.textContent());
-    right = Math.max(right, box.x + box.width);
-  }
-  const editor = await viewer.getByRole("button", { name: "Open in the editor" }).boundingBox();
-  const tap = tab.page.touchscreen.tap(right - 22, editor.y + 22);
-  const [opened] = await Promise.all([tab.page.context().waitForEvent("page"), tap]);
-  await opened.waitForURL(/#pattern=glider&run$/);
-  await opened.close();
-
-  await tab.page.reload();
-  await viewer.getByRole("button", { name: "Pause" }).waitFor();
-  const session = await tab.page.context().newCDPSession(tab.page);
-  for (const [type, y] of [
-    ["touchStart", 220],
-    ["touchMove", 170],
-    ["touchMove", 100],
-  ]) {
-    await session.send("Input.dispatchTouchEvent", { type, touchPoints: [{ x: 150, y }] });
-  }
-  await until(async () => (await scrolled()) > 50, scrolled);
-});
 
 test("a screen reader gets the controls, the status and each question", async (t) => {
   const tab = await Tab.open(t, browser, site);
@@ -134,4 +63,93 @@ test("a screen reader follows the keyboard through a menu, and out of the canvas
   await tab.press("ArrowDown");
   await tab.says(/^New world/, "#focus");
   await tab.shoot("menu-focus");
+});
+
+/** Opens a pattern. The tab gains `find`, which gives the element with a role and a name. */
+async function reader(t, fragment) {
+  const tab = await Tab.open(t, browser, site);
+  await tab.go(fragment);
+  await tab.control("Run");
+  tab.find = (role, name) => tab.page.getByRole(role, { name, exact: true });
+  return tab;
+}
+
+test("the viewer's keys work while the focus is on the outline", async (t) => {
+  const tab = await reader(t, "pattern=r-pentomino");
+  await tab.find("button", "One step at this speed").focus();
+  // Enter and Space are the button's own, and must not run or step the world as well.
+  await tab.press("Enter", "Space");
+  await tab.says(/generation 2,/);
+  await tab.press("r");
+  await tab.says(/generation 0,/);
+
+  await tab.press("Shift+N");
+  await tab.page.locator("#controls input:focus").waitFor();
+  await tab.page.keyboard.type("1103");
+  await tab.press("Enter");
+  await tab.says(/generation 1,103, population 116\./);
+  await tab.page.locator("canvas:focus").waitFor();
+});
+
+test("a screen reader sets the speed and the timeline", async (t) => {
+  const tab = await reader(t, "pattern=r-pentomino");
+  await tab.press("Space", "Space", "Space");
+  await tab.says(/generation 3,/);
+  await tab.find("slider", "Timeline").press("ArrowLeft");
+  await tab.says(/generation 2,/);
+  await tab.press("Home");
+  await tab.says(/generation 0,/);
+
+  await tab.control("Speed: 30/s");
+  await tab.find("slider", "Speed").press("ArrowRight");
+  await tab.control("Speed: 60/s");
+  await tab.press("End");
+  await tab.control("Speed: Max");
+});
+
+test("a screen reader makes a world by typing and choosing", async (t) => {
+  const tab = await reader(t, "pattern=block");
+  await tab.press("Alt+n");
+  await tab.find("button", "Size: Presets").press("Enter");
+  await tab.find("button", "30 x 30").press("Enter");
+  await tab.control("Size: 30x30");
+  await tab.find("textbox", "Size").fill("10x7");
+  await tab.find("spinbutton", "Density").selectText();
+  await tab.page.keyboard.type("100");
+  await tab.shoot("reader-number");
+  await tab.find("button", "Create").press("Enter");
+  await tab.says(/generation 0, population 70\./);
+});
+
+test("each field of the search is named after its row", async (t) => {
+  const tab = await reader(t, "pattern=block");
+  await tab.find("button", "World").press("Enter");
+  await tab.page.getByRole("button", { name: "Search soups" }).press("Enter");
+  await tab.find("button", "Symmetry: C1").press("Enter");
+  await tab.find("button", "Any size and density").press("Enter");
+  for (const name of ["Give up after", "Side", "Density", "First seed"]) {
+    await tab.find("spinbutton", name).fill("12");
+    await tab.control(`${name}: 12`);
+  }
+  // The viewer's limit shows once the typing is over.
+  await tab.find("spinbutton", "Side").fill("5000");
+  await tab.control("Side: 1024");
+  await tab.press("Tab");
+  assert.equal(await tab.find("spinbutton", "Side").inputValue(), "1024");
+});
+
+test("Info and Identify are read out, and can be read again", async (t) => {
+  const tab = await reader(t, `rle=${encodeURIComponent("#C It goes south-east.\nbo$2bo$3o!")}`);
+  await tab.press("Shift+I");
+  await tab.says(/It goes south-east\./, "#news");
+  await tab.says(/It goes south-east\./, "#controls");
+
+  await tab.find("button", "Edit").last().press("Enter");
+  await tab.find("textbox", "Name").pressSequentially("Wanderer");
+  await tab.says(/^Wanderer,/);
+  // Leaving a text box gives the keys back to the world.
+  await tab.find("button", "Done").focus();
+  await tab.press("i");
+  await tab.says(/spaceship, period 4[^]*xq4_153/, "#news");
+  await tab.says(/speedc\/4 diagonal/, "#controls");
 });

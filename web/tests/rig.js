@@ -110,10 +110,14 @@ class Tab {
     return [box.x + box.width / 2, box.y + box.height / 2];
   }
 
-  /** The names and boxes of the controls, as a screen reader gets them. */
+  /** The names and boxes of the controls, as a screen reader gets them. A value follows its name, after a colon. */
   controls() {
-    return this.page.locator("#controls button").evaluateAll((buttons) =>
-      buttons.map((button) => ({ name: button.textContent, disabled: button.disabled, ...button.getBoundingClientRect().toJSON() })),
+    return this.page.locator("#controls :is(button, input, textarea)").evaluateAll((controls) =>
+      controls.map((control) => {
+        const name = control.ariaLabel ?? control.textContent;
+        const value = control.ariaValueText ?? control.value;
+        return { name: value ? `${name}: ${value}` : name, disabled: control.disabled, ...control.getBoundingClientRect().toJSON() };
+      }),
     );
   }
 

@@ -80,12 +80,25 @@ extern "C" {
 extern "C" {
     /// Takes the JSON of `window/browser/outline.rs`.
     pub fn describe(outline: &str);
-    /// `on_press` gets a control's id, and whether it is a text box.
+    /// `on_action` gets a control's id, a verb for what was done to it, and any new value.
     #[wasm_bindgen(js_name = listenToOutline)]
-    pub fn listen_to_outline(on_press: &Function);
+    pub fn listen_to_outline(on_action: &Function);
     /// `on_text` gets the edited text, unless the user cancels.
     #[wasm_bindgen(js_name = askForText)]
     pub fn ask_for_text(name: &str, text: &str, has_many_lines: bool, on_text: &Function);
+}
+
+#[wasm_bindgen(raw_module = "./embed.js")]
+extern "C" {
+    /// Whether any of the canvas can be seen.
+    #[wasm_bindgen(js_name = isInSight)]
+    pub fn is_in_sight() -> bool;
+    /// `on_change` is called whenever [`is_in_sight`] may have changed.
+    #[wasm_bindgen(js_name = listenForSight)]
+    pub fn listen_for_sight(on_change: &Function);
+    /// Says which of the canvas's pixels show the world.
+    #[wasm_bindgen(js_name = placeWorld)]
+    pub fn place_world(left: f64, top: f64, width: u32, height: u32);
 }
 
 #[wasm_bindgen(raw_module = "./graphics.js")]

@@ -46,6 +46,8 @@ struct App {
     mailbox: Mailbox,
     /// The tab, and which of its worlds, that the address stands for.
     addressed: Option<(DocumentId, u64)>,
+    /// What the viewer was last told.
+    is_in_sight: bool,
 }
 
 /// Called by `main.js`, with what follows the `#` of the address.
@@ -63,6 +65,7 @@ pub fn start(fragment: &str) {
                 startup: Startup::Waiting(address),
                 mailbox,
                 addressed: None,
+                is_in_sight: true,
             });
         }
         Err(error) => stop(error),
@@ -135,14 +138,21 @@ async fn open(
     Ok(viewer)
 }
 
-/// Gives the page callbacks that post three kinds of event which winit does not see: a screen
-/// reader's press on a control, the loss of the drawing context, and a file that the user brings.
+/// Gives the page callbacks that post the events which winit does not see: what a screen reader
+/// does to a control, coming into sight or leaving it, the loss of the drawing context, and a file
+/// that the user brings.
 fn listen(mailbox: Mailbox) {
     let for_controls = mailbox.clone();
-    let on_press = Closure::<dyn Fn(String, bool)>::new(move |id: String, is_text_box| {
-        for_controls.post(outline::action(&id, is_text_box).map_or(Arrival::Wake, Arrival::Action));
-    });
-    page::listen_to_outline(on_press.into_js_value().unchecked_ref());
+    let on_action = move |id: String, verb: String, value: String| {
+        if let Some(request) = outline::action(&id, &verb, value) {
+            for_controls.post(Arrival::Action(request));
+        }
+    };
+    let on_action = Closure::<dyn Fn(String, String, String)>::new(on_action);
+    page::listen_to_outline(on_action.into_js_value().unchecked_ref());
+    let for_sight = mailbox.clone();
+    let on_change = Closure::<dyn Fn()>::new(move || for_sight.post(Arrival::Wake));
+    page::listen_for_sight(on_change.into_js_value().unchecked_ref());
     let for_context = mailbox.clone();
     let on_loss = Closure::<dyn Fn()>::new(move || for_context.post(Arrival::ContextLost));
     page::listen_for_lost_context(on_loss.into_js_value().unchecked_ref());
@@ -165,6 +175,10 @@ impl App {
             }
         }
         let Startup::Showing(viewer, stored) = &mut self.startup else { return Ok(()) };
+        if self.is_in_sight != page::is_in_sight() {
+            self.is_in_sight = !self.is_in_sight;
+            viewer.receive(WindowEvent::Occluded(!self.is_in_sight));
+        }
         viewer.turn(event_loop)?;
         // Unless the viewer has asked to be woken sooner, it sleeps for `LONGEST_SLEEP`.
         if !matches!(event_loop.control_flow(), ControlFlow::WaitUntil(next) if next < Instant::now() + LONGEST_SLEEP)
@@ -172,6 +186,9 @@ impl App {
             event_loop.set_control_flow(ControlFlow::wait_duration(LONGEST_SLEEP));
         }
         let workspace = &viewer.runner().workspace;
+        let corner = viewer.world_corner();
+        let size = workspace.front().view.camera.size;
+        page::place_world(corner.x, corner.y, size.width, size.height);
         page::set_at_risk(workspace.documents().iter().any(|doc| doc.is_at_risk()));
         // When another world comes to the front, the address changes to its name in the library, or
         // to nothing. Otherwise a reload would bring back a pattern that has been left.
@@ -223,6 +240,11 @@ impl ApplicationHandler<Arrival> for App {
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        // winit reports only changes, so a viewer that opened out of sight would never hear of it.
+        // `turn` asks the page instead.
+        if matches!(event, WindowEvent::Occluded(_)) {
+            return;
+        }
         if let Startup::Showing(viewer, _) = &mut self.startup {
             viewer.receive(event);
         }

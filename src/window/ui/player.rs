@@ -1,6 +1,6 @@
 //! The one bar of an embedded viewer.
 
-use egui::{Align, Label, Layout, RichText, Ui};
+use egui::{Align, Align2, Area, Id, Label, Layout, RichText, Ui, vec2};
 use emberlife_base::wording::grouped;
 
 use super::icons::Icon;
@@ -8,6 +8,9 @@ use super::panel::PanelContext;
 use super::theme::PHONE;
 use super::toolbar;
 use crate::control::Command;
+
+/// The points of width that a generation of four digits takes.
+const FIGURE_ROOM: f32 = 40.0;
 
 pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
     if let Some(notice) = panel.shared.notice.as_ref().filter(|notice| notice.is_error) {
@@ -22,16 +25,39 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
             super::speed::show(ui, panel);
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            panel.action(ui, Icon::OPEN, "Open in the editor", Command::OpenEditor);
-            if ui.available_width() >= panel.theme.control().x {
-                panel.action(ui, Icon::FIT, "Fit the pattern", Command::Fit);
+            let two_buttons = 2.0 * panel.theme.control().x;
+            if ui.available_width() >= two_buttons + FIGURE_ROOM {
+                editor_button(ui, panel);
+            } else {
+                floating_editor_button(ui, panel);
             }
-            if ui.available_width() >= 60.0 {
-                ui.add_space(6.0);
-                let label = if is_roomy { "Generation" } else { "Gen" };
-                let generation = format!("{label} {}", grouped(panel.doc.figures().generation));
-                ui.add(Label::new(RichText::new(generation).weak()).truncate());
-            }
+            panel.action(ui, Icon::FIT, "Fit the pattern", Command::Fit);
+            generation(ui, panel, is_roomy);
         });
     });
+}
+
+fn editor_button(ui: &mut Ui, panel: &mut PanelContext) {
+    panel.action(ui, Icon::OPEN, "Open in the editor", Command::OpenEditor);
+}
+
+/// Puts the button in the world's top right corner, to leave room for the others in a narrow bar.
+fn floating_editor_button(ui: &Ui, panel: &mut PanelContext) {
+    let corner = Area::new(Id::unique("editor button")).anchor(Align2::RIGHT_TOP, vec2(-6.0, 6.0));
+    corner.fade_in(false).show(ui.ctx(), |ui| {
+        panel.theme.card().inner_margin(0).show(ui, |ui| editor_button(ui, panel));
+    });
+}
+
+/// Shows the generation, with as much of a label as there is room for.
+fn generation(ui: &mut Ui, panel: &PanelContext, is_roomy: bool) {
+    let figure = grouped(panel.doc.figures().generation);
+    let text = match ui.available_width() {
+        _ if is_roomy => format!("Generation {figure}"),
+        room if room >= 2.0 * FIGURE_ROOM => format!("Gen {figure}"),
+        room if room >= FIGURE_ROOM => figure,
+        _ => return,
+    };
+    ui.add_space(2.0);
+    ui.add(Label::new(RichText::new(text).weak()).truncate());
 }

@@ -181,6 +181,12 @@ impl Viewer {
         self.runner.save_settings()
     }
 
+    /// Where the world's view starts, in the window's pixels.
+    #[cfg(target_family = "wasm")]
+    pub fn world_corner(&self) -> crate::render::Pixel {
+        self.interface.corner()
+    }
+
     /// Leaves only the world and its play controls.
     #[cfg(target_family = "wasm")]
     pub fn embed(&mut self) {
@@ -198,6 +204,14 @@ impl Viewer {
             Arrival::Text(text) => self.egui.egui_input_mut().events.push(egui::Event::Paste(text)),
             Arrival::Replacement(text) => self.typed_ahead.extend(input::replacement(text)),
             Arrival::ScreenReader(is_listening) => self.has_screen_reader = is_listening,
+            // egui carries out every other action by itself.
+            Arrival::Action(request) if request.action == egui::accesskit::Action::Blur => {
+                self.egui.egui_ctx().memory_mut(|memory| {
+                    if memory.focused().is_some_and(|id| id.accesskit_id() == request.target_node) {
+                        memory.stop_text_input();
+                    }
+                });
+            }
             Arrival::Action(request) => {
                 let event = egui::Event::AccessKitActionRequest(request);
                 self.egui.egui_input_mut().events.push(event);
