@@ -15,6 +15,7 @@
  * @property {boolean} disabled
  * @property {boolean} live
  * @property {string | null} panel
+ * @property {string | null} choice
  * @property {number[]} place
  */
 
@@ -72,7 +73,11 @@ class Button extends StandIn {
     super(item, button);
     this.button = button;
     button.ariaHasPopup = item.kind === "choice" ? "listbox" : null;
-    button.onclick = () => onAction(item.id, "click", "");
+    button.onclick = () => {
+      onAction(item.id, "click", "");
+      // egui closes a list only for a pointer's click, so the button that opened it is pressed again.
+      if (this.item.choice !== null) onAction(this.item.choice, "click", "");
+    };
     button.onfocus = () => onAction(item.id, "reveal", "");
   }
 

@@ -32,6 +32,9 @@ let standIns = /** @type {Map<string, StandIn>} */ (new Map());
 /** @param {Item} item */
 const keyOf = (item) => `${item.kind} ${item.id}`;
 
+/** @param {EventTarget | null} target */
+const standInOf = (target) => [...standIns.values()].find(({ element }) => element === target);
+
 /** @param {typeof act} onAction */
 export function listenToOutline(onAction) {
   act = onAction;
@@ -48,7 +51,7 @@ export function listenToOutline(onAction) {
  * @param {KeyboardEvent} event
  */
 function passKeyOn(event) {
-  const standIn = [...standIns.values()].find(({ element }) => element === event.target);
+  const standIn = standInOf(event.target);
   const isUsed = event.key === "Tab" || event.isComposing || standIn?.usesKey(event.key);
   // Every release is passed on, since its press may have been made on the canvas.
   if (isUsed && event.type === "keydown") return;
@@ -118,8 +121,9 @@ function news({ items, notice }) {
  * viewer moves its own focus, and is not lost with a control that goes.
  * @param {Outline} outline
  * @param {HTMLElement} held The element that had the keyboard before the outline changed.
+ * @param {HTMLElement | undefined} opener The button whose list held that element, if any.
  */
-function keepFocus({ items, focus, dialog }, held) {
+function keepFocus({ items, focus, dialog }, held, opener) {
   const focused = items.find((item) => item.id === focus);
   const target = focused && standIns.get(keyOf(focused))?.element;
   if (target && target !== held && focus !== lastOutline?.focus) {
@@ -130,6 +134,7 @@ function keepFocus({ items, focus, dialog }, held) {
   const group = find("#group");
   const canKeepIt = held === group ? dialog !== null : held.matches("#controls :enabled");
   if (canKeepIt) held.focus();
+  else if (opener?.isConnected) opener.focus();
   else if (dialog !== null) group.focus();
   else find("canvas").focus();
 }
@@ -157,8 +162,9 @@ export function describe(json) {
   group.ariaLabel = dialog ?? "Controls";
   const held = /** @type {HTMLElement} */ (document.activeElement);
   const isUsingOutline = document.hasFocus() && group.contains(held);
+  const opener = standIns.get(`choice ${standInOf(held)?.item.choice}`)?.element;
   listItems(items);
-  if (isUsingOutline) keepFocus(outline, held);
+  if (isUsingOutline) keepFocus(outline, held, opener);
 
   // While the page's own focus stays on the canvas, a move within the canvas has to be said.
   const focused = items.find((item) => item.id === focus);

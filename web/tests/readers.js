@@ -113,6 +113,8 @@ test("a screen reader makes a world by typing and choosing", async (t) => {
   await tab.find("button", "Size: Presets").press("Enter");
   await tab.find("button", "30 x 30").press("Enter");
   await tab.control("Size: 30x30");
+  await tab.find("button", "30 x 30").waitFor({ state: "detached" });
+  assert.equal(await tab.page.locator(":focus").textContent(), "Size: Presets");
   await tab.find("textbox", "Size").fill("10x7");
   await tab.find("spinbutton", "Density").selectText();
   await tab.page.keyboard.type("100");

@@ -51,6 +51,8 @@ struct Item<'a> {
     live: bool,
     /// The id of the panel that holds it. A panel's labels are read out when it opens.
     panel: Option<String>,
+    /// The id of the [`Kind::Choice`] whose list holds it.
+    choice: Option<String>,
     /// Left, top, width and height, in the page's pixels.
     place: [f32; 4],
 }
@@ -72,6 +74,7 @@ struct Outline<'a> {
 struct Inherited {
     is_live: bool,
     panel: Option<NodeId>,
+    is_in_list: bool,
 }
 
 /// Returns `None` for a node that is neither read nor used, such as a container.
@@ -108,8 +111,10 @@ impl<'a> Walk<'a> {
         if let Some(live) = node.live() {
             inherited.is_live = live != Live::Off;
         }
-        if node.role() == Role::Pane {
-            inherited.panel = Some(id);
+        match node.role() {
+            Role::Pane => inherited.panel = Some(id),
+            Role::ListBox => inherited.is_in_list = true,
+            _ => {}
         }
         if let Some(item) = self.item(id, node, inherited) {
             self.items.push(item);
@@ -126,6 +131,7 @@ impl<'a> Walk<'a> {
         let bounds = node.bounds()?;
         let place = [bounds.x0, bounds.y0, bounds.width(), bounds.height()];
         let has_value = !matches!(kind, Kind::Label | Kind::Button);
+        let choice = if inherited.is_in_list { self.last(Kind::Choice) } else { None };
         Some(Item {
             id: id.0.to_string(),
             kind,
@@ -139,6 +145,7 @@ impl<'a> Walk<'a> {
             disabled: node.is_disabled(),
             live: inherited.is_live,
             panel: inherited.panel.map(|panel| panel.0.to_string()),
+            choice: choice.map(|choice| choice.id.clone()),
             place: place.map(|points| points as f32 * self.scale),
         })
     }
@@ -149,15 +156,14 @@ impl<'a> Walk<'a> {
         let borrowed = labeller.and_then(|&labeller| labeller.label().or(labeller.value()));
         let last_resort = match kind {
             Kind::Label | Kind::Button => node.value(),
-            _ => Some(self.last_label().unwrap_or("Value")),
+            _ => Some(self.last(Kind::Label).map_or("Value", |label| label.name)),
         };
         let candidates = [node.label(), borrowed, node.placeholder(), last_resort];
         candidates.into_iter().flatten().find(|name| !name.trim().is_empty())
     }
 
-    fn last_label(&self) -> Option<&'a str> {
-        let label = self.items.iter().rfind(|item| item.kind == Kind::Label)?;
-        Some(label.name)
+    fn last(&self, kind: Kind) -> Option<&Item<'a>> {
+        self.items.iter().rfind(|item| item.kind == kind)
     }
 }
 

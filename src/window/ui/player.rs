@@ -14,7 +14,7 @@ const FIGURE_ROOM: f32 = 40.0;
 
 pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
     if let Some(notice) = panel.shared.notice.as_ref().filter(|notice| notice.is_error) {
-        ui.label(RichText::new(notice.sentence()).color(panel.theme.bad));
+        complaint(ui, panel, notice.sentence());
     }
     let is_roomy = ui.available_width() >= PHONE + 4.0 * panel.theme.control().x;
     ui.horizontal(|ui| {
@@ -33,6 +33,20 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
             }
             panel.action(ui, Icon::FIT, "Fit the pattern", Command::Fit);
             generation(ui, panel, is_roomy);
+        });
+    });
+}
+
+/// Floats an error just above the bar. Within the bar it would move the world as it came and went.
+fn complaint(ui: &Ui, panel: &PanelContext, text: String) {
+    let bar = ui.max_rect();
+    let above_bar = bar.center_top() - vec2(0.0, 12.0);
+    let place =
+        Area::new(Id::unique("complaint")).pivot(Align2::CENTER_BOTTOM).fixed_pos(above_bar);
+    place.fade_in(false).show(ui.ctx(), |ui| {
+        panel.theme.card().inner_margin(5).show(ui, |ui| {
+            ui.set_width((bar.width() - 24.0).clamp(80.0, PHONE));
+            ui.label(RichText::new(text).color(panel.theme.bad));
         });
     });
 }
