@@ -155,3 +155,14 @@ test("Info and Identify are read out, and can be read again", async (t) => {
   await tab.says(/spaceship, period 4[^]*xq4_153/, "#news");
   await tab.says(/speedc\/4 diagonal/, "#controls");
 });
+
+test("each caption of a lesson is read out", async (t) => {
+  const tab = await reader(t, "tour=lesson");
+  await tab.says(/\w/, "#news");
+  const news = () => tab.page.locator("#news").textContent();
+  const first = await news();
+  await tab.find("button", "Next").press("Enter");
+  await until(async () => (await news()) !== first, news);
+  const labels = await tab.page.locator("#controls div").allTextContents();
+  assert.ok(labels.includes((await news()).split("\n")[0]), await news());
+});

@@ -1,5 +1,6 @@
 //! The panel with two pages: what this world is or settles into, and what the last search found.
 
+use egui::accesskit::Live;
 use egui::{Grid, Label, Ui, vec2};
 use emberlife_analysis::census::Census;
 use emberlife_analysis::identify::Identity;
@@ -47,7 +48,9 @@ pub struct FindingsPanel {
 }
 
 fn identity(ui: &mut Ui, panel: &mut PanelContext, identity: &Identity) {
-    ui.heading(identity.finding());
+    let finding = ui.heading(identity.finding());
+    // This has a screen reader read out a new finding in a panel that is already open.
+    ui.ctx().accesskit_node_builder(finding.id, |node| node.set_live(Live::Polite));
     if let Some(reason) = &identity.reason {
         ui.label(sentence(reason));
     }

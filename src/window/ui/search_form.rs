@@ -63,8 +63,8 @@ impl SearchForm {
             ui.weak("Soups");
             field(ui, &mut self.soups, "Soups", 160.0, focus);
             ui.end_row();
-            ui.weak("Give up after");
-            ui.add(DragValue::new(&mut self.max).suffix(" generations"));
+            let label = ui.weak("Give up after");
+            ui.add(DragValue::new(&mut self.max).suffix(" generations")).labelled_by(label.id);
             ui.end_row();
             ui.weak("Symmetry");
             self.choose_symmetry(ui, rule);
@@ -83,7 +83,7 @@ impl SearchForm {
             ];
             for (label, number) in numbers {
                 ui.weak(label);
-                ui.add(number);
+                ui.add(number).accessible_name(label);
                 ui.end_row();
             }
         });

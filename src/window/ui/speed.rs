@@ -31,6 +31,8 @@ fn slider(ui: &mut Ui, panel: &mut PanelContext) {
             let mut place = position(speed);
             let slider =
                 ui.add(Slider::new(&mut place, 0.0..=position(Speed::MAX)).show_value(false));
+            // A screen reader says the speed, and not the place along the slider.
+            ui.ctx().accesskit_node_builder(slider.id, |node| node.set_value(speed.to_string()));
             if slider
                 .accessible_name("Speed")
                 .on_hover_text("Generations a second  (+ and -)")

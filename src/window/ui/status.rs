@@ -1,5 +1,6 @@
 //! The timeline and the status line along the bottom.
 
+use egui::accesskit::{Action, ActionData};
 use egui::{Align, Button, Layout, RichText, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 use emberlife_base::wording::{abridged, grouped, rate};
 
@@ -20,6 +21,18 @@ fn timeline(ui: &mut Ui, panel: &mut PanelContext, area: egui::Rect) {
     let (first, last) = status.span.clone().into_inner();
     let response = ui.interact(area, egui::Id::unique("timeline"), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::slider(true, status.generation as f64, "Timeline"));
+    ui.ctx().accesskit_node_builder(response.id, |node| {
+        node.set_min_numeric_value(first as f64);
+        node.set_max_numeric_value(last as f64);
+        node.add_action(Action::SetValue);
+    });
+    ui.input(|input| {
+        for request in input.accesskit_action_requests(response.id, Action::SetValue) {
+            if let Some(ActionData::NumericValue(generation)) = request.data {
+                panel.send(Command::GoTo(generation.round() as u64));
+            }
+        }
+    });
     let rail = area.with_min_y(area.bottom() - RAIL).shrink2(vec2(5.0, 0.0));
     let place = |generation: u64| {
         let share = generation.saturating_sub(first) as f64 / (last - first).max(1) as f64;
