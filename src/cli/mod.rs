@@ -11,6 +11,7 @@ mod identify;
 mod inputs;
 pub mod interrupt;
 mod listings;
+mod patterns;
 mod pipes;
 mod run;
 mod search;
@@ -88,8 +89,8 @@ enum Command {
     Merge(hauls::MergeArgs),
     /// Measure this adapter's speed
     Bench(bench::Args),
-    /// List the pattern library
-    Patterns,
+    /// List or search the pattern library
+    Patterns(patterns::Args),
     /// List the GPU adapters, best first
     Adapters,
     /// Print a completion script for a shell
@@ -121,7 +122,7 @@ impl Cli {
             Some(Command::Explore(args)) => explore::execute(&args),
             Some(Command::Merge(args)) => hauls::merge(&args),
             Some(Command::Bench(args)) => return bench::execute(&args),
-            Some(Command::Patterns) => listings::patterns(),
+            Some(Command::Patterns(args)) => patterns::execute(&args),
             Some(Command::Adapters) => listings::adapters(),
             Some(Command::Completions { shell }) => listings::completions(shell, Self::command()),
         }

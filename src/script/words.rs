@@ -20,12 +20,14 @@ pub struct Word<'a> {
 }
 
 /// The text between the quote that starts `line` and the one that closes it, if any does. A closing
-/// quote must be the end of a word.
+/// quote must be the end of a word, and have no backslash before it.
 fn quoted_text(line: &str) -> Option<&str> {
     let text = line.strip_prefix('"')?;
-    let ends_word =
-        |&index: &usize| text[index + 1..].chars().next().is_none_or(char::is_whitespace);
-    let end = text.match_indices('"').map(|(index, _)| index).find(ends_word)?;
+    let closes = |&index: &usize| {
+        let ends_word = text[index + 1..].chars().next().is_none_or(char::is_whitespace);
+        ends_word && !text[..index].ends_with('\\')
+    };
+    let end = text.match_indices('"').map(|(index, _)| index).find(closes)?;
     Some(&text[..end])
 }
 

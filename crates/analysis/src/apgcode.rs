@@ -7,6 +7,7 @@
 use emberlife_base::error::{Error, Result};
 use emberlife_base::progress::Progress;
 use emberlife_formats::apgcode::layers;
+use emberlife_formats::library::census_name;
 use emberlife_life::{Cell, Neighbourhood, Point, Rect, Rule, Shape, Table, Turn, hexagons};
 
 use super::phases::Phases;
@@ -223,18 +224,6 @@ pub fn period_in(code: &str) -> Option<u64> {
     }
 }
 
-/// Each apgcode that has a common name, with it.
-pub fn names() -> impl Iterator<Item = (&'static str, &'static str)> {
-    include_str!("../assets/names.txt")
-        .lines()
-        .filter(|line| !line.starts_with('#'))
-        .filter_map(|line| line.split_once(' '))
-}
-
-pub fn common_name(code: &str) -> Option<&'static str> {
-    names().find(|known| known.0 == code).map(|known| known.1)
-}
-
 /// What sort of object a code stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -289,7 +278,7 @@ impl std::str::FromStr for ObjectKind {
 
 /// An object's common name, or else a few words on what its code says.
 pub fn describe(code: &str) -> String {
-    match (common_name(code), kind_and_number(code)) {
+    match (census_name(code), kind_and_number(code)) {
         (Some(name), _) => name.into(),
         (None, Some(("s", cells))) => format!("{cells}-cell still life"),
         (None, Some(("p", period))) => format!("period-{period} oscillator"),

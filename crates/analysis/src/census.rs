@@ -12,11 +12,12 @@ use emberlife_base::progress::Progress;
 use emberlife_base::wording::grouped;
 use emberlife_engine::Runtime;
 use emberlife_engine::small_world::SmallWorld;
+use emberlife_formats::library::census_name;
 use emberlife_life::{Cell, Pattern, Rect, Shape};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::apgcode::{PATHOLOGICAL, common_name};
+use super::apgcode::PATHOLOGICAL;
 use super::bounded::{cell_seen_at, unwrapped};
 use super::growth_codes::sort_growth;
 use super::judgement::{Ending, GivenUp, Judgement};
@@ -122,7 +123,7 @@ impl Census {
             let place = cells.bounds();
             let new = || Object {
                 apgcode: code.into(),
-                name: common_name(code),
+                name: census_name(code),
                 count: 0,
                 picture: cells,
                 places: Vec::new(),

@@ -12,11 +12,11 @@ use emberlife_base::error::Result;
 use emberlife_base::progress::Progress;
 use emberlife_engine::Runtime;
 use emberlife_engine::small_world::SmallWorld;
-use emberlife_formats::library::speed;
+use emberlife_formats::library::{census_name, speed};
 use emberlife_life::{Grid, Pattern, Point, Shape};
 use serde::Serialize;
 
-use super::apgcode::{MOST_CELLS_SPELT, common_name, order};
+use super::apgcode::{MOST_CELLS_SPELT, order};
 use super::budgets::most_cells;
 use super::judgement::{Ending, GivenUp, Growth, Judgement, Repeat};
 use super::measures::Measures;
@@ -150,7 +150,7 @@ impl Identity {
     }
 
     fn set_code(&mut self, code: String) {
-        self.name = common_name(&code);
+        self.name = census_name(&code);
         self.apgcode = Some(code);
     }
 

@@ -15,7 +15,7 @@ use emberlife_life::{Cells, Pattern, Point, Rect, Shape, Turn};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rewind::Cycle;
-use super::sets::Sets;
+use emberlife_life::sets::Sets;
 
 /// The world is looked at every few generations at first, and more and more seldom after that.
 const FIRST_GAP: u64 = 8;

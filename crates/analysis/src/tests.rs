@@ -7,7 +7,6 @@ use emberlife_formats::library::{self, Library};
 use emberlife_formats::parse;
 use emberlife_life::{Grid, Pattern, Point};
 
-use super::apgcode::names;
 use super::budgets::DEFAULT_MAX;
 use super::census::{Census, census};
 use super::identify::{Identity, Kind, identify};
@@ -73,7 +72,7 @@ fn the_librarys_facts_are_found() {
 
 #[test]
 fn every_named_code_is_one_object_that_spells_itself() {
-    for (code, name) in names().filter(|(code, _)| code.starts_with('x')) {
+    for (code, name) in library::census_names().filter(|(code, _)| code.starts_with('x')) {
         let pattern = parse(code).unwrap();
         assert_eq!(identity(&pattern).apgcode.as_deref(), Some(code));
         assert_eq!(objects(&counted(&pattern, 1000)), format!("1 {name}"));

@@ -100,9 +100,3 @@ pub fn find_next(doc: &mut Document) -> Result<()> {
     });
     Ok(())
 }
-trait TEMP {
-    fn matches(&self, _: &Pattern, _: u32, _: bool) -> Result<Vec<Pattern>> {
-        Ok(Vec::new())
-    }
-}
-impl TEMP for Pattern {}

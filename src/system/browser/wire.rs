@@ -1,11 +1,11 @@
 //! The messages between the page and its worker, which share no memory. They go as JSON.
 
-use emberlife_analysis::apgcode::common_name;
 use emberlife_analysis::census::{Census, Object};
 use emberlife_analysis::explore::ExploreRequest;
 use emberlife_analysis::identify::Identity;
 use emberlife_analysis::search::{Haul, Mix, Soups};
 use emberlife_base::error::Result;
+use emberlife_formats::library::census_name;
 use emberlife_life::{Cell, Pattern, Point, Rect, Shape};
 use serde::{Deserialize, Serialize};
 
@@ -119,7 +119,7 @@ pub struct Sort {
 impl Sort {
     fn object(self) -> Object {
         let mut object = Object::default();
-        object.name = common_name(&self.apgcode);
+        object.name = census_name(&self.apgcode);
         object.apgcode = self.apgcode;
         object.count = self.count;
         object.picture = shape(self.picture);
@@ -170,7 +170,7 @@ impl Answer {
             Self::Identity(subject, mut identity, map) => {
                 identity.period_map =
                     map.into_iter().map(|(x, y, period)| (Point::new(x, y), period)).collect();
-                identity.name = identity.apgcode.as_deref().and_then(common_name);
+                identity.name = identity.apgcode.as_deref().and_then(census_name);
                 Report::Identity(subject, *identity)
             }
             Self::Census { subject, settled, reason, population, generation, objects } => {

@@ -10,13 +10,13 @@ use emberlife_base::error::Result;
 use emberlife_base::progress::Progress;
 use emberlife_engine::small_world::SmallWorld;
 use emberlife_engine::{EngineChoice, Runtime};
+use emberlife_formats::library::census_name;
 use emberlife_life::Shape;
 use rustc_hash::FxHashMap;
 
 use super::haul::{Find, Record};
 use super::quick::Quick;
 use super::soups::Soups;
-use crate::apgcode::common_name;
 use crate::census::Census;
 use crate::judgement::Ending;
 use crate::orbit::Analyser;
@@ -129,7 +129,7 @@ impl<'a> Worker<'a> {
 
     /// Gives a find its common name and its soup's address.
     pub fn label(&self, find: Find) -> Find {
-        let name = common_name(&find.apgcode).map(String::from);
+        let name = census_name(&find.apgcode).map(String::from);
         Find { name, soup: self.soups.address(find.seed), ..find }
     }
 }

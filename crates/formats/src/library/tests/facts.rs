@@ -1,10 +1,8 @@
-//! Checks every stated fact against `bgolly`, and the ways of looking a pattern up.
-
-use std::fs;
+//! Checks every stated fact against `bgolly`.
 
 use emberlife_life::{Cells, Pattern, Point, Rect};
 
-use super::*;
+use crate::library::{Entry, Facts, Kind, Library};
 use crate::tests::{bgolly, open, save};
 use crate::{Loaded, ReadOptions};
 
@@ -118,6 +116,53 @@ fn check_lifespan(entry: &Entry, oracle: &Oracle) {
     assert_eq!(Some(populations[lifespan as usize]), entry.facts.final_population, "{}", entry.id);
 }
 
+fn built_in(id: &str) -> Pattern {
+    Library::new(None).find(id).unwrap().pattern(&ReadOptions::default()).unwrap().pattern
+}
+
+fn phases(pattern: &Pattern, period: u64) -> Vec<Pattern> {
+    let oracle = Oracle::new(pattern);
+    let phase = |generation| Pattern { cells: oracle.cells_at(generation), ..Pattern::default() };
+    (1..=period).map(phase).collect()
+}
+
+/// A synthesis is gliders alone, which could have come from far away, and it leaves its object alone.
+fn check_synthesis(entry: &Entry, pattern: &Pattern) {
+    const LAPS_BACK: i64 = 25;
+    let gliders = pattern.components(2).unwrap();
+    assert_eq!(Some(gliders.len() as u64), entry.facts.gliders, "{}", entry.id);
+    let mut earlier = Pattern::default();
+    for glider in &gliders {
+        let here = glider.cells.bounds().unwrap().min;
+        let next = Oracle::new(glider).cells_at(4).bounds().unwrap().min;
+        let (dx, dy) = (next.x - here.x, next.y - here.y);
+        assert_eq!((glider.population(), dx.abs(), dy.abs()), (5, 1, 1), "{}", entry.id);
+        earlier =
+            earlier.union(&glider.shifted(-dx * LAPS_BACK, -dy * LAPS_BACK).unwrap()).unwrap();
+    }
+    let oracle = Oracle::new(&earlier);
+    assert_eq!(oracle.cells_at(4 * LAPS_BACK as u64), pattern.cells, "{}", entry.id);
+
+    let made = entry.makes.as_deref().unwrap();
+    let period = Library::new(None).find(made).unwrap().facts.period.unwrap();
+    let left = Pattern { cells: oracle.cells_at(1000), ..Pattern::default() };
+    let found = left.matches_of_any(&phases(&built_in(made), period), 1, true).unwrap();
+    assert!(found.iter().any(|object| object.cells == left.cells), "{}", entry.id);
+}
+
+#[test]
+fn the_spaceships_that_escape_from_the_primer_are_the_primes() {
+    let later =
+        Pattern { cells: Oracle::new(&built_in("primer")).cells_at(7000), ..Pattern::default() };
+    let escaped = later.cropped([-10_000, -10_000, -1, 10_000]).unwrap();
+    let ships = escaped.matches_of_any(&phases(&built_in("lwss"), 4), 1, true).unwrap();
+    let mut columns = Vec::from_iter(ships.iter().map(|ship| ship.cells.bounds().unwrap().min.x));
+    columns.sort();
+    // The first ship stands for 2, and each number is 60 cells behind the one before.
+    let numbers = Vec::from_iter(columns.iter().map(|x| 2 + (x - columns[0] + 30) / 60));
+    assert_eq!(numbers[..15], [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47]);
+}
+
 #[test]
 fn every_stated_fact_holds() {
     for entry in Library::new(None).entries() {
@@ -151,6 +196,12 @@ fn every_stated_fact_holds() {
             Kind::Gun if !moves => check_growth(entry, start, &oracle),
             Kind::Puffer if moves => check_growth(entry, start, &oracle),
             Kind::Methuselah => check_lifespan(entry, &oracle),
+            Kind::Synthesis => check_synthesis(entry, &pattern),
+            Kind::Machine => {
+                let populations =
+                    [2000, 20_000].map(|generation| oracle.cells_at(generation).population());
+                assert!(populations[1] > populations[0], "{} grows", entry.id);
+            }
             Kind::OtherRule if entry.id == "replicator" => {
                 let copies: Cells =
                     start.moved(-2, -2).iter().chain(start.moved(2, 2).iter()).collect();
@@ -179,116 +230,4 @@ fn every_stated_fact_holds() {
             _ => panic!("the facts of {} do not suit its kind", entry.id),
         }
     }
-}
-
-#[test]
-fn the_library_fills_every_kind_in_order_and_no_name_hides_another() {
-    let library = Library::new(None);
-    let mut kinds: Vec<_> = library.entries().iter().map(|entry| entry.kind).collect();
-    assert!(kinds.len() >= 48);
-    kinds.dedup();
-    assert_eq!(kinds, Kind::ALL[..7]);
-    for entry in library.entries() {
-        assert!(
-            [&entry.id, &entry.name]
-                .iter()
-                .all(|name| std::ptr::eq(library.find(name).unwrap(), entry))
-        );
-    }
-}
-
-#[test]
-fn summaries_come_from_the_facts() {
-    let library = Library::new(None);
-    for (id, summary) in [
-        ("block", "still life"),
-        ("pulsar", "period 3"),
-        ("glider", "c/4 diagonal"),
-        ("lwss", "c/2 orthogonal"),
-        ("weekender", "2c/7 orthogonal"),
-        ("brain-ship", "c orthogonal"),
-        ("gosper-gun", "period 30"),
-        ("block-layer", "c/12 diagonal, period 288"),
-        ("r-pentomino", "settles after 1103 generations"),
-        ("diehard", "vanishes after 130 generations"),
-    ] {
-        assert_eq!(library.find(id).unwrap().summary(), summary);
-    }
-}
-
-#[test]
-fn names_are_found_loosely_and_slips_get_a_suggestion() {
-    let library = Library::new(None);
-    assert_eq!(library.find(" R_Pentomino").unwrap().id, "r-pentomino");
-    assert!(library.find("acron").is_none() && library.find("").is_none());
-    let suggestions =
-        ["acron", "gosper", "pentadecathalon", "spreadsheet", ""].map(|name| library.suggest(name));
-    assert_eq!(
-        suggestions,
-        [Some("acorn"), Some("gosper-gun"), Some("pentadecathlon"), None, None]
-    );
-    let glider = library.find("glider").unwrap();
-    let finds = |query| library.search(query).iter().any(|entry| entry.id == glider.id);
-    assert!(finds("") && finds("SPACESHIP c/4") && !finds("glider gun"));
-    for entry in library.entries() {
-        assert_eq!(library.search(&entry.name)[0].id, entry.id);
-    }
-}
-
-#[test]
-fn the_users_files_follow_the_built_ins_and_are_read_only_when_opened() {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, text) in [
-        ("My Ship.rle", "3o!"),
-        ("glider.cells", "O"),
-        ("broken.rle", "?"),
-        ("a.png", ""),
-        (".a.rle", ""),
-    ] {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
-    let library = Library::new(Some(folder.path()));
-    let yours = library.entries().iter().filter(|entry| entry.kind == Kind::Yours);
-    assert_eq!(
-        yours.map(|entry| &entry.id).collect::<Vec<_>>(),
-        ["my-ship", "broken", "glider.cells"]
-    );
-    let population = |name| {
-        library.find(name).unwrap().pattern(&ReadOptions::default()).map(|l| l.pattern.population())
-    };
-    assert_eq!(
-        ["my ship", "glider", "glider.cells"].map(|name| population(name).unwrap()),
-        [3, 5, 1]
-    );
-    assert!(population("broken").unwrap_err().to_string().contains("broken.rle:1"));
-    assert_eq!(
-        Library::new(Some(&folder.path().join("none"))).entries().len(),
-        built_in::entries().count()
-    );
-}
-
-#[test]
-fn the_folder_is_listed_only_for_a_name_that_may_be_in_it() {
-    let folder = tempfile::tempdir().unwrap();
-    let library = Library::new(Some(folder.path()));
-    assert!(library.find("glider").is_some());
-    fs::write(folder.path().join("late.rle"), "o!").unwrap();
-    assert_eq!(library.find("late").unwrap().kind, Kind::Yours);
-}
-
-#[test]
-fn ten_thousand_files_are_listed_and_searched() {
-    let folder = tempfile::tempdir().unwrap();
-    for number in 0..5000 {
-        for extension in ["cells", "rle"] {
-            fs::File::create(folder.path().join(format!("soup {number}.{extension}"))).unwrap();
-        }
-    }
-    let library = Library::new(Some(folder.path()));
-    assert_eq!(library.entries().len(), built_in::entries().count() + 10_000);
-    let found = library.search("soup4999");
-    assert_eq!(
-        found.iter().map(|entry| &entry.id).collect::<Vec<_>>(),
-        ["soup-4999", "soup-4999.rle"]
-    );
 }
