@@ -10,4 +10,4 @@ tests/install.sh firefox-esr fonts-wqy-microhei xvfb xauth libvulkan1 mesa-vulka
 web/build.sh target/web/site
 mkdir -p target/web/shots
 CHROMIUM=$(command -v chromium) FIREFOX=$(command -v firefox-esr) \
-    xvfb-run -a node --test --test-concurrency=2 --test-reporter=spec "$@" web/tests/{viewer,browsers,phone,articles,readers,autosaves}.js
+    xvfb-run -a node --test --test-concurrency=2 --test-reporter=spec "$@" web/tests/{viewer,browsers,phone,lessons,articles,readers,autosaves}.js

@@ -180,9 +180,29 @@ fn verify_names_the_kernel_shapes_that_ran() {
 }
 
 #[test]
+fn the_library_is_searched_and_what_it_lists_opens() {
+    let rig = Rig::new();
+    let rows = |words: &str| -> Vec<serde_json::Value> {
+        let listing = rig.run(&format!("patterns {words} --json")).ok();
+        listing.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    };
+    let snark = &rows("snark")[0];
+    assert_eq!((&snark["id"], &snark["kind"]), (&"snark".into(), &"reflector".into()));
+    assert_eq!((&snark["repeat_time"], &snark["year"]), (&43.into(), &2013.into()));
+    assert!(rows("gun p46").iter().all(|row| row["kind"] == "gun" && row["period"] == 46));
+    assert!(rows("c/7").iter().any(|row| row["id"] == "loafer"));
+
+    // These ids could be taken for a number, a rule or the word for the top speed.
+    assert_eq!(rows("101")[0]["id"], "101");
+    assert_eq!(rig.json("identify 101")["period"], 5);
+    assert_eq!(rig.json("identify b60")["period"], 1);
+    assert_eq!(rig.json("run max")["population"], 187);
+}
+
+#[test]
 fn the_listings_list() {
     let rig = Rig::new();
-    assert!(rig.run("patterns").ok().lines().filter(|line| line.starts_with("  ")).count() >= 40);
+    assert!(rig.run("patterns").ok().lines().filter(|line| line.starts_with("  ")).count() >= 300);
     assert!(rig.run("completions bash").ok().contains("--palette"));
     let adapter = rig.json("run glider --engine gpu")["adapter"].as_str().unwrap().to_owned();
     assert!(rig.run("adapters").ok().starts_with(&adapter));

@@ -105,7 +105,8 @@ fn a_version_2_save_opens_whole() {
             expected.set_cell(x, y, 1).unwrap();
         }
         assert!(
-            rig.pattern("a.mc") == expected && rig.read("a.png") == rig.read("now.png"),
+            rig.pattern("a.mc").is_same_world(&expected)
+                && rig.read("a.png") == rig.read("now.png"),
             "{save}"
         );
 
@@ -113,10 +114,14 @@ fn a_version_2_save_opens_whole() {
         crate::rig::Outcome::of(marked.args(["--snapshot", "Generation 1,000,000,000,000"]), "")
             .ok();
         assert!(
-            rig.pattern("b.mc") == rig.pattern("then.mc")
+            rig.pattern("b.mc").is_same_world(&rig.pattern("then.mc"))
                 && rig.read("b.png") == rig.read("then.png"),
             "{save}"
         );
+        assert_eq!(rig.pattern("b.mc").generation(), 1_000_000_000_000);
+        let now = rig.pattern("a.mc");
+        assert_eq!((now.generation(), now.name()), (expected.generation(), expected.name()));
+        assert!(now.comments()[0].starts_with("Two queen bees"), "{save}");
     }
 }
 

@@ -2,7 +2,8 @@
 
 const assert = require("node:assert/strict");
 const { after, before, test } = require("node:test");
-const { SOFTWARE_WEBGL, Tab, launch, serve, until } = require("./rig.js");
+const { SOFTWARE_WEBGL, launch, serve, until } = require("./rig.js");
+const { checkLayout, openOnPhone } = require("./fingers.js");
 
 const isLive = (red) => red > 200;
 
@@ -12,45 +13,7 @@ before(
 );
 after(() => Promise.all([browser.close(), server.close()]));
 
-/** Opens a link on a phone. The tab gains `touch` and `swipe`. */
-async function phone(t, fragment, [width, height] = [320, 568]) {
-  const options = {
-    viewport: { width, height },
-    deviceScaleFactor: 2,
-    hasTouch: true,
-    isMobile: true,
-  };
-  const tab = await Tab.open(t, browser, site, options);
-  await tab.go(fragment, /emberlife$/);
-  await tab.control("Menu");
-  const session = await tab.page.context().newCDPSession(tab.page);
-  tab.touch = (type, ...fingers) => {
-    const touchPoints = fingers.map(([x, y], id) => ({ x, y, id }));
-    return session.send("Input.dispatchTouchEvent", { type, touchPoints });
-  };
-  tab.swipe = async (first, ...rest) => {
-    await tab.touch("touchStart", ...first);
-    for (const fingers of rest) await tab.touch("touchMove", ...fingers);
-    await tab.touch("touchEnd");
-  };
-  return tab;
-}
-
-/** Every control is large enough for a finger and within the page's width. */
-async function checkLayout(tab, name, { mayOverlap = false } = {}) {
-  await tab.shoot(name);
-  const controls = await tab.controls();
-  for (const [index, one] of controls.entries()) {
-    const where = `${name}: ${JSON.stringify(one)}`;
-    assert.ok(Math.min(one.width, one.height) >= 43.5, where);
-    assert.ok(one.left >= 0 && one.right <= tab.page.viewportSize().width, where);
-    for (const other of controls.slice(mayOverlap ? Infinity : index + 1)) {
-      const across = Math.min(one.right, other.right) - Math.max(one.left, other.left);
-      const down = Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top);
-      assert.ok(across < 1 || down < 1, `${where} overlaps ${other.name}`);
-    }
-  }
-}
+const phone = (t, fragment, size) => openOnPhone(t, browser, site, fragment, size);
 
 test("a link opens for looking, and the pen must be asked for", async (t) => {
   const tab = await phone(t, "pattern=block");

@@ -157,6 +157,24 @@ class Tab {
     return count;
   }
 
+  /** The first and last rows of the box that have a pixel that `counts`. It waits for there to be one. */
+  async extent(counts, [x, y, width, height]) {
+    const rows = [];
+    const look = async () => {
+      await this.twoFrames();
+      const image = PNG.sync.read(await this.page.screenshot({ scale: "css" }));
+      for (let row = y; row < y + height; row++) {
+        for (let column = x; column < x + width; column++) {
+          const at = 4 * (row * image.width + column);
+          if (counts(...image.data.subarray(at, at + 3))) rows.push(row);
+        }
+      }
+      return rows.length > 0;
+    };
+    await until(look, () => "such a pixel");
+    return { top: rows[0], bottom: rows.at(-1) };
+  }
+
   /** Opens a dialog with `key`, and replaces the text of its first box. */
   async answer(key, text) {
     await this.press(key);

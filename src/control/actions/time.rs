@@ -417,7 +417,8 @@ pub fn until_next_tick(doc: &Document, shared: &SharedState) -> Option<Duration>
     };
     let until_autosave = doc.autosave.next_check.map(|time| until(time).max(AUTOSAVE_POLL));
     let until_forecast = if doc.forecast.is_working() { Some(FORECAST_POLL) } else { None };
-    [until_step, until_autosave, until_forecast].into_iter().flatten().min()
+    let until_rest = doc.editor.rest_due().map(until);
+    [until_step, until_autosave, until_forecast, until_rest].into_iter().flatten().min()
 }
 
 /// Whether the screen is out of date, work is unfinished, or something is in smooth motion.

@@ -212,15 +212,22 @@ impl Editor {
         }
     }
 
-    /// Call this at each tick. It notes where the floating paste has stood, once that moves on.
+    /// Call this at each tick. It notes where the floating paste has stood for a while. Only a tick
+    /// that still finds it there counts, so that a slow frame is not taken for a rest.
     pub fn note_rest(&mut self, now: Duration) {
         let Some(floating) = &self.floating else { return };
-        if let Some((at, since)) = self.paste_resting.take_if(|(at, _)| *at != floating.aim())
-            && now >= since + RESTING_TIME
-        {
+        self.paste_resting.take_if(|(at, _)| *at != floating.aim());
+        let (at, since) = *self.paste_resting.get_or_insert((floating.aim(), now));
+        if now >= since + RESTING_TIME {
             self.paste_rested = Some(at);
         }
-        self.paste_resting.get_or_insert((floating.aim(), now));
+    }
+
+    /// When a tick would find that the floating paste has come to rest.
+    pub fn rest_due(&self) -> Option<Duration> {
+        self.floating.as_ref()?;
+        let (at, since) = self.paste_resting?;
+        (self.paste_rested != Some(at)).then_some(since + RESTING_TIME)
     }
 
     /// Notes where the pointer is, and takes a paste that follows it along. When the pointer leaves
@@ -231,9 +238,6 @@ impl Editor {
         let Some(floating) = &mut self.floating else { return };
         if !floating.follows_pointer || view.hovered() == before {
             return;
-        }
-        if pointer.is_none() {
-            self.paste_resting = None;
         }
         floating.move_to(view.hovered().or(self.paste_rested).unwrap_or(floating.aim()));
     }

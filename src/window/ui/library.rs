@@ -43,6 +43,11 @@ struct Match {
 /// A pattern's whole description, with its other names and who found it, wrapped to a row of `width`.
 fn description(ui: &Ui, entry: &Entry, width: f32) -> Arc<Galley> {
     let mut text = printable(&entry.description);
+    // A circuit's buttons hide the end of its summary, which has the repeat time.
+    if let Some(circuit) = &entry.circuit {
+        let input = circuit.input.name();
+        text += &format!(" It can take a {input} every {} generations.", circuit.repeat_time);
+    }
     if !entry.aliases.is_empty() {
         text += &format!(" Also called {}.", entry.aliases.join(", "));
     }

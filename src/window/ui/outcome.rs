@@ -92,7 +92,7 @@ impl OutcomePanel {
     /// Shows the boxes and the button that start a sweep.
     fn sweep_form(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
         let boxes = ui.horizontal(|ui| {
-            let delays = field(ui, &mut self.delays, "Delays, as 0-40", 104.0, false);
+            let delays = field(ui, &mut self.delays, "Delays, as 0-40", 124.0, false);
             [delays, field(ui, &mut self.wanted, "Look for, as boat", f32::INFINITY, false)]
         });
         let delays = parse_delays(&self.delays);

@@ -24,32 +24,29 @@ fn float(desktop: &Desktop, name: &str, keys: &str) {
     desktop.still();
 }
 
-/// Where a dashed lane ends, furthest from `from`. The lane of a part's output is green.
-fn end_of_output(desktop: &Desktop) -> [[i64; 2]; 2] {
+/// Where the green lane out of the floating part starts, and the way that it goes from there.
+fn output_lane(desktop: &Desktop, part: [i64; 2]) -> ([i64; 2], [i64; 2]) {
     let screen = desktop.still();
     let is_green =
         |[red, green, blue]: [u8; 3]| green > 120 && red < green / 2 && blue < green - 30;
     let lane =
         (100 * 1920..600 * 1920).filter(|&index| index % 1920 > 340 && is_green(screen[index]));
     let places = Vec::from_iter(lane.map(|index| [index as i64 % 1920, index as i64 / 1920]));
-    [places[0], places[places.len() - 1]]
-}
-
-/// A place on the lane out of the floating part, which is under the pointer at `part`.
-fn along_output(desktop: &Desktop, part: [i64; 2], pixels: i64) -> [i64; 2] {
-    let mut ends = end_of_output(desktop);
+    let mut ends = [places[0], places[places.len() - 1]];
     ends.sort_by_key(|[x, y]| (x - part[0]).abs() + (y - part[1]).abs());
     let [near, far] = ends;
-    [0, 1].map(|axis| near[axis] + pixels * (far[axis] - near[axis]).signum())
+    (near, [0, 1].map(|axis| (far[axis] - near[axis]).signum()))
 }
 
 #[test]
 fn a_four_snark_loop_of_a_chosen_period_is_built_labelled_and_posted() {
     const PERIOD: i64 = 800;
     let desktop = Desktop::open("glider");
+    // The glider stays under the pointer, and flies down and to the right.
+    desktop.xdo("mousemove 620 330");
     desktop.keys("bracketleft bracketleft bracketleft bracketleft");
-    // The glider is in the middle of the window, and flies down and to the right.
-    let mut aim = [660, 372];
+    let mut aim = [680, 390];
+    let mut way = [1, 1];
     let mut first_arrival = 0;
     for number in 1..=4 {
         float(&desktop, "snark", "shift+Return");
@@ -65,17 +62,22 @@ fn a_four_snark_loop_of_a_chosen_period_is_built_labelled_and_posted() {
             let step = arrival(&desktop) - arrives;
             let presses = (wanted - arrives) / step - 1;
             let key = if presses > 0 { "Right " } else { "Left " };
-            desktop.keys(&format!("shift {}", key.repeat(presses.unsigned_abs() as usize)));
+            if presses != 0 {
+                desktop.keys(&key.repeat(presses.unsigned_abs() as usize));
+            }
             arrives = arrival(&desktop);
         }
         if number < 4 {
-            aim = along_output(&desktop, aim, 30);
+            let start;
+            (start, way) = output_lane(&desktop, aim);
+            // The fourth starts short of where it closes the loop.
+            let along = if number == 3 { 10 } else { 50 };
+            aim = [start[0] + along * way[0], start[1] + along * way[1]];
         } else {
             // The pointer goes along the lane until the part is drawn to where it closes the loop.
-            let mut pixels = 0;
             wait_for("the loop to close", || {
-                desktop.keys("Right");
-                pixels += 1;
+                aim = [aim[0] + 16 * way[0], aim[1] + 16 * way[1]];
+                desktop.xdo(&format!("mousemove {} {}", aim[0], aim[1]));
                 desktop.still();
                 fit(&desktop).filter(|fit| fit.contains(&format!("loop of period {PERIOD}")))
             });
@@ -105,16 +107,13 @@ fn a_sweep_finds_a_three_glider_synthesis_of_a_boat() {
     let desktop = Desktop::open("glider");
     desktop.xdo("mousemove 1900 1000");
     desktop.keys("ctrl+a ctrl+d x Return alt+shift+Right shift+o");
-    desktop.click("Sweep the selected part");
-    desktop.click("pond");
-    desktop.wait_to_show("Leaves pond");
-    desktop.keys("ctrl+d y alt+shift+Down alt+shift+Down Return");
+    desktop.keys("ctrl+d y alt+shift+Down Return");
     desktop.click("Delays");
     desktop.xdo("type 0-40");
     desktop.click("Look for");
     desktop.answer("boat");
-    desktop.wait_to_show(" boat\n");
-    desktop.click("boat");
+    desktop.wait_to_show("Click one to set it up");
+    desktop.click("lane ");
     desktop.wait_to_show("Leaves boat. Settles");
     assert_eq!(desktop.saved("three.rle").population(), 15);
     let census = desktop.rig.json("census three.rle");

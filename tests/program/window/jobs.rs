@@ -203,8 +203,10 @@ fn a_golly_script_that_fails_or_is_stopped_leaves_the_world() {
 fn a_sweep_finds_the_two_glider_collision_that_makes_a_pond() {
     let desktop = open("glider");
     desktop.keys("ctrl+a ctrl+d x Return alt+shift+Right shift+o");
-    desktop.click("Sweep the selected part");
-    desktop.click("pond");
+    desktop.click("Look for");
+    desktop.answer("pond");
+    desktop.wait_to_show("Click one to set it up");
+    desktop.click("lane ");
     wait_for("the outcome", || desktop.shows("Leaves pond. Settles").then_some(()));
     go_to(&desktop, 200);
     assert_eq!(shape(&desktop.copied()), shape(&"b2o$o2bo$o2bo$b2o!".parse().unwrap()));

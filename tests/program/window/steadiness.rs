@@ -21,7 +21,9 @@ fn a_paste_stays_where_it_was_put_on_the_way_to_a_button() {
     let landed = ["Enter", "button", "nudged"].map(|way| {
         let desktop = Desktop::open("block");
         desktop.set_clipboard("3o!");
-        desktop.xdo("mousemove 900 300 key ctrl+v mousemove 300 200");
+        desktop.xdo("mousemove 900 300 key ctrl+v");
+        desktop.wait_to_show("Place");
+        desktop.xdo("mousemove 300 200");
         let (x, y) = desktop.place_of("Place");
         if way == "nudged" {
             desktop.keys("Left Right");

@@ -97,8 +97,9 @@ fn each_circuit_gives_its_outputs_at_its_repeat_time() {
             assert!(passes(&part, circuit, &[0, gap, 2 * gap, 3 * gap]), "{id} at {gap}");
         }
         // A conduit's repeat time also allows for the glider that the next conduit fires back.
-        if entry.kind != Kind::Conduit {
-            let gap = circuit.repeat_time - period;
+        // An oscillator that takes a glider in every period cannot be offered them sooner.
+        let gap = circuit.repeat_time - period;
+        if entry.kind != Kind::Conduit && gap > 0 {
             assert!(!passes(&part, circuit, &[0, gap, 2 * gap, 3 * gap]), "{id} at {gap}");
         }
         if let Some(degrees) = entry.facts.turn {
