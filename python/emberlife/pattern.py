@@ -165,7 +165,7 @@ class Pattern:
         return self._cells.cells()
 
     def coords(self) -> NDArray[numpy.int64]:
-        """An array of shape (n, 2), with x and y of each cell that is not dead, in reading order."""
+        """An array of shape (n, 2): x and y of each cell that is not dead, in reading order."""
         return self._cells.coords()
 
     def to_array(self, bounds: Sequence[int] | None = None) -> arrays.States:
