@@ -11,7 +11,7 @@ use crate::control::{Command, Phase, Tool};
 /// The points of width from which the panels' buttons have room for labels.
 const PANEL_LABELS_FROM: f32 = 1150.0;
 /// The points of width from which all the buttons have room for labels.
-const ALL_LABELS_FROM: f32 = 1420.0;
+const ALL_LABELS_FROM: f32 = 1520.0;
 
 /// A button's icon, name, tooltip, look and command.
 type ToolbarButton = (Icon, &'static str, &'static str, Role, Command);
@@ -60,7 +60,10 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels, menu_bar: &
         tool(Icon::DRAW, "Draw", "draw cells, or erase from a live one", Tool::Draw),
         tool(Icon::SELECT, "Select", "drag out a rectangle", Tool::Select),
         tool(Icon::PAN, "Pan", "drag the view", Tool::Pan),
+        tool(Icon::LABEL, "Annotate", "add labels and arrows", Tool::Label),
     ];
+    // A narrow bar leaves the last tool to the menu.
+    let tools = if width >= PANEL_LABELS_FROM { &tools[..] } else { &tools[..3] };
     let views = [
         (Icon::FIT, "Fit", "frame the pattern; again, all of it", Role::Action, Command::Fit),
         (
@@ -115,10 +118,11 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels, menu_bar: &
         };
     let framed_tools = |ui: &mut Ui, panel: &mut PanelContext| {
         // A frame cannot wrap, so its room is asked for first.
-        let room = if width >= ALL_LABELS_FROM { 204.0 } else { 3.0 * theme.control().x + 4.0 };
+        let bare = tools.len() as f32 * (theme.control().x + 2.0) - 2.0;
+        let room = if width >= ALL_LABELS_FROM { 300.0 } else { bare };
         ui.allocate_ui(vec2(room, theme.control().y), |ui| {
             let well = Frame::new().fill(theme.well).corner_radius(5);
-            well.show(ui, |ui| ui.horizontal(|ui| group(ui, panel, &tools, ALL_LABELS_FROM)));
+            well.show(ui, |ui| ui.horizontal(|ui| group(ui, panel, tools, ALL_LABELS_FROM)));
         });
     };
     ui.horizontal_wrapped(|ui| {
