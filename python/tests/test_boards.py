@@ -116,3 +116,15 @@ def test_explored_ships_fly_under_their_rules():
     for found in rules:
         for ship in found.ships:
             assert el.Pattern(ship.apgcode, found.rule).identify().kind == "spaceship"
+
+
+@pytest.mark.parametrize(("rule", "colours"), [("Immigration", 2), ("QuadLife", 4)])
+def test_life_in_colours_gives_a_birth_the_colour_that_its_parents_decide(rule, colours):
+    random = np.random.default_rng(7)
+    board = random.integers(1, colours + 1, (60, 60), np.uint8) * (random.random((60, 60)) < 0.35)
+    expected = board * el.evolve(board > 0, 1)
+    for y, x in np.argwhere(el.evolve(board > 0, 1) & (board == 0)):
+        near = np.roll(board, (1 - y, 1 - x), (0, 1))[:3, :3]
+        first, middle, last = sorted(near[near > 0])
+        expected[y, x] = middle if middle in (first, last) else 10 - first - middle - last
+    assert np.array_equal(el.evolve(board, 1, rule=rule), expected)

@@ -77,13 +77,15 @@ pub fn meanings(name: &str) -> Option<&'static str> {
     AMBIGUOUS.iter().find(|known| known.0 == key(name)).map(|known| known.1)
 }
 
-/// The rule files that are built in. Each acts as Golly's rule of its name does.
-pub const FILES: [(&str, &str); 5] = [
+/// The rule files that are built in. One that Golly has too acts as Golly's does.
+pub const FILES: [(&str, &str); 7] = [
     ("WireWorld", include_str!("../../assets/rules/WireWorld.rule")),
     ("Langtons-Ant", include_str!("../../assets/rules/Langtons-Ant.rule")),
     ("JvN29", include_str!("../../assets/rules/JvN29.rule")),
     ("Nobili32", include_str!("../../assets/rules/Nobili32.rule")),
     ("Hutton32", include_str!("../../assets/rules/Hutton32.rule")),
+    ("Immigration", include_str!("../../assets/rules/Immigration.rule")),
+    ("QuadLife", include_str!("../../assets/rules/QuadLife.rule")),
 ];
 
 pub fn all() -> &'static [(&'static str, Rule)] {
