@@ -13,7 +13,7 @@ mod coords;
 mod digest;
 mod grid;
 pub mod hexagons;
-mod orientation;
+pub mod orientation;
 mod painting;
 mod pattern;
 pub mod rule;

@@ -2,6 +2,7 @@
 
 use super::cells::Cells;
 use super::coords::{Point, Rect, Turn};
+use crate::{Neighbourhood, Rule};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Orientation {
@@ -26,6 +27,17 @@ impl Orientation {
         Self { matrix: [0, -1, -1, 0], turns: &[Turn::Clockwise, Turn::FlipY] },
     ];
 
+    /// Those that keep the neighbours of a cell its neighbours under `rule`. On a hexagonal lattice
+    /// they are the four that leave the north-west to south-east diagonal on itself.
+    pub fn under(rule: &Rule) -> Vec<Self> {
+        let is_hexagonal = rule.neighbourhood() == Neighbourhood::Hexagonal;
+        let keeps_neighbours = |orientation: &Self| {
+            let south_east = orientation.of_point(Point::new(1, 1));
+            !is_hexagonal || south_east.x == south_east.y
+        };
+        Self::ALL.into_iter().filter(keeps_neighbours).collect()
+    }
+
     pub fn of_matrix(matrix: [i64; 4]) -> Option<Self> {
         Self::ALL.into_iter().find(|orientation| orientation.matrix == matrix)
     }
@@ -41,7 +53,7 @@ impl Orientation {
 }
 
 impl Cells {
-    pub(crate) fn oriented(&self, orientation: Orientation) -> Cells {
+    pub fn oriented(&self, orientation: Orientation) -> Cells {
         let Some((&first, others)) = orientation.turns.split_first() else { return self.clone() };
         // Cells turn about the middle of a frame, and this one is the origin alone.
         let frame = Rect::sized(Point::default(), 1, 1);

@@ -6,18 +6,18 @@
 use emberlife_base::error::{Error, Result};
 
 use crate::orientation::Orientation;
-use crate::{Cells, Grid, Pattern, Rect};
+use crate::{Cells, Grid, Pattern, Rect, Rule};
 
 /// The most cells that are gone through in all the ways of cutting a torus open.
 const MOST_CELLS_CUT: usize = 1 << 24;
 
 /// The least digest that any orientation has once its box starts at (0, 0), and that orientation.
-fn least_digest(cells: &Cells, bounds: Rect) -> (u64, Orientation) {
-    let digests = Orientation::ALL.map(|orientation| {
+fn least_digest(cells: &Cells, bounds: Rect, rule: &Rule) -> (u64, Orientation) {
+    let digests = Orientation::under(rule).into_iter().map(|orientation| {
         let corner = orientation.of_rect(bounds).min;
         (cells.digest_as_seen(orientation, corner), orientation)
     });
-    digests.into_iter().min_by_key(|&(digest, _)| digest).expect("there are eight")
+    digests.min_by_key(|&(digest, _)| digest).expect("every rule has the unturned one")
 }
 
 impl Pattern {
@@ -28,7 +28,7 @@ impl Pattern {
         let on_plane = Pattern { spec: self.spec.on(Grid::default()), ..self.cleared() };
         let cells = self.cut_open()?;
         let Some(bounds) = cells.bounds() else { return Ok(on_plane) };
-        let (_, orientation) = least_digest(&cells, bounds);
+        let (_, orientation) = least_digest(&cells, bounds, &self.spec.rule);
         let corner = orientation.of_rect(bounds).min;
         on_plane.holding(cells.oriented(orientation).moved(-corner.x, -corner.y))
     }
@@ -49,7 +49,7 @@ impl Pattern {
             }
             let Some(bounds) = cut.bounds() else { continue };
             let cells = cut.to_cells();
-            let (digest, _) = least_digest(&cells, bounds);
+            let (digest, _) = least_digest(&cells, bounds, &self.spec.rule);
             if best.as_ref().is_none_or(|(least, _)| digest < *least) {
                 best = Some((digest, cells));
             }

@@ -40,8 +40,7 @@ struct Form {
 }
 
 /// The distinct forms of some parts. Of equal ones, the first is kept.
-fn forms_of(parts: &[Pattern], turned: bool) -> Result<Vec<Form>> {
-    let orientations = if turned { &Orientation::ALL[..] } else { &[Orientation::UNTURNED] };
+fn forms_of(parts: &[Pattern], orientations: &[Orientation]) -> Result<Vec<Form>> {
     let mut seen = FxHashSet::default();
     let mut forms = Vec::new();
     for part in parts {
@@ -145,7 +144,9 @@ fn listed(found: &[Found]) -> Result<Vec<(Point, usize)>> {
 impl Pattern {
     /// The forms of `parts` that this pattern has.
     fn search(&self, parts: &[Pattern], clearance: Clearance, turned: bool) -> Result<Vec<Found>> {
-        let mut forms = forms_of(parts, turned)?;
+        let orientations =
+            if turned { Orientation::under(&self.spec.rule) } else { vec![Orientation::UNTURNED] };
+        let mut forms = forms_of(parts, &orientations)?;
         if let Clearance::Halo(halo) = clearance {
             self.check_halo(halo)?;
         }

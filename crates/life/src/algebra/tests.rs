@@ -263,6 +263,19 @@ fn a_canonical_form_is_the_same_in_every_release() {
     assert_eq!(picture(GLIDER).canonical().unwrap().cells, Cells::picture("OO. O.O O.."));
 }
 
+#[test]
+fn on_a_hexagonal_lattice_no_turn_parts_two_neighbours() {
+    let hexagonal = |cells| Pattern {
+        cells: Cells::picture(cells),
+        ..Pattern::new("B2/S34H".parse().unwrap(), Grid::default())
+    };
+    let (touching, apart) = (hexagonal("O. .O"), hexagonal(".O O."));
+    assert_eq!(touching.canonical().unwrap(), touching);
+    assert_eq!(apart.canonical().unwrap(), apart);
+    assert_eq!(touching.matches(&apart, 1, true).unwrap(), []);
+    assert_eq!(hexagonal("OO").matches(&hexagonal("O O"), 1, true).unwrap().len(), 1);
+}
+
 /// The part repeated 2^`doublings` times each way, every `step` cells.
 fn lattice(part: &Pattern, step: i64, doublings: u32) -> Pattern {
     let mut cells = Pattern { cells: part.cells.to_tree().unwrap().into(), ..part.cleared() };
