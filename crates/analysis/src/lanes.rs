@@ -7,11 +7,13 @@
 //! Sliding a part on by one *stride*, which is the ship's move in a period, makes the ship arrive one
 //! period later. So a track is known by one fit on it, and the others are counted from that.
 
+use emberlife_base::divisors::least_common_multiple;
 use emberlife_base::error::{Error, Result};
 use emberlife_base::progress::Progress;
 use emberlife_engine::Runtime;
 use emberlife_engine::small_world::{SmallWorld, Stepper};
-use emberlife_life::{Cells, Pattern, Point, Rect, Shape, Turn};
+use emberlife_life::orientation::Orientation;
+use emberlife_life::{Cells, Pattern, Point, Rect, Shape};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rewind::Cycle;
@@ -25,9 +27,11 @@ const LAST_LOOK: u64 = 40_000;
 const MOST_CELLS_SEEN: u64 = 400_000;
 /// The longest period of a part, or of the ship that it takes.
 const LONGEST_PERIOD: u64 = 256;
-/// A part is drawn to a lane that is at most this many cells away.
-const PULL: f64 = 7.0;
-/// It is drawn along the lane by at most this many strides, to where it closes a loop.
+/// The period of a world's oscillators is looked for only if it has at most this many cells.
+const MOST_IN_LOOP: u128 = 5000;
+/// A ship runs into the cells that are at most this far from the middle of its lane.
+const HALF_WIDTH: f64 = 4.0;
+/// A part is drawn along a lane by at most this many strides, to where it closes a loop.
 const LOOP_PULL: i64 = 6;
 
 /// A part with the ship that is about to go in, and the ships that come out, each at its generation.
@@ -95,8 +99,11 @@ pub struct Fit {
     pub arrival: u64,
     /// The phase that the part is in, and its period. For a still part these are the ship's.
     pub phase: (u64, u64),
+    pub is_still: bool,
     /// The period of the loop that it closes, by sending the ship onto a lane that it came along.
     pub loop_period: Option<u64>,
+    /// The period of the part and the world's oscillators together, if the loop's is no multiple of it.
+    pub out_of_step_with: Option<u64>,
     pub outputs: Vec<Lane>,
 }
 
@@ -106,11 +113,18 @@ pub struct Fitter {
     period: i64,
     /// What each shape of the ship may be, with its box's corner at the origin.
     inputs: FxHashMap<Shape, Vec<InputPhase>>,
+    /// Of the tracks on one lane, the leading ship's comes first.
     tracks: Vec<Track>,
+    /// The period in which the part and the world without its ships both repeat.
+    common_period: u64,
 }
 
 fn cross(one: Point, other: Point) -> i64 {
     one.x * other.y - one.y * other.x
+}
+
+fn dot(one: Point, other: Point) -> i64 {
+    one.x * other.x + one.y * other.y
 }
 
 fn difference(to: Point, from: Point) -> Point {
@@ -119,17 +133,6 @@ fn difference(to: Point, from: Point) -> Point {
 
 fn middle(cells: &Cells) -> Point {
     cells.bounds().map_or(Point::default(), Rect::centre)
-}
-
-/// The cells in one of the eight orientations, turned about the origin.
-fn oriented(cells: &Cells, is_mirrored: bool, quarter_turns: usize) -> Cells {
-    let origin = Rect::centred(1, 1);
-    let mirror = if is_mirrored { Some(Turn::FlipX) } else { None };
-    let turns = Vec::from_iter(
-        mirror.into_iter().chain([Turn::Clockwise; 4].into_iter().take(quarter_turns)),
-    );
-    let turned = |cell| turns.iter().fold(cell, |cell, turn| turn.of_point(cell, origin));
-    cells.iter().map(|(cell, state)| (turned(cell), state)).collect()
 }
 
 /// The clusters of cells that are too far from each other to touch.
@@ -171,11 +174,16 @@ impl Fitter {
         let own_phases = phases(&part.cells, own.period)?;
 
         let period = ship.period as i64;
-        let mut fitter =
-            Self { poses: Vec::new(), period, inputs: FxHashMap::default(), tracks: Vec::new() };
-        for pose in 0..8 {
+        let mut fitter = Self {
+            poses: Vec::new(),
+            period,
+            inputs: FxHashMap::default(),
+            tracks: Vec::new(),
+            common_period: own.period,
+        };
+        for (pose, orientation) in Orientation::ALL.into_iter().enumerate() {
             let is_mirrored = pose >= 4;
-            let orient = |cells: &Cells| oriented(cells, is_mirrored, pose % 4);
+            let orient = |cells: &Cells| cells.oriented(orientation);
             for (generations, cells) in (0..).zip(&ship_phases) {
                 let (shape, corner) = Shape::of(&orient(cells)).anchored();
                 fitter.inputs.entry(shape).or_default().push(InputPhase {
@@ -189,13 +197,24 @@ impl Fitter {
                 phases: own_phases.iter().map(orient).collect(),
                 middle: middle(&orient(&part.cells)),
                 mouth: middle(&orient(&part.input)),
-                stride: middle(&orient(&[(ship.shift, 1)].into_iter().collect())),
+                stride: orientation.of_point(ship.shift),
                 outputs: outputs.map(|(cells, time)| (Shape::of(&orient(cells)), *time)).collect(),
                 is_mirrored,
             });
         }
         fitter.find_tracks(SmallWorld::of(world), stepper, progress)?;
+        if world.population() <= MOST_IN_LOOP {
+            let rest = alone(&fitter.without_ships(&Shape::of(&world.cells)).to_cells());
+            if let Ok(rest) = Cycle::within(runtime, &rest, LONGEST_PERIOD, progress) {
+                fitter.common_period = least_common_multiple(own.period, rest.period).unwrap_or(1);
+            }
+        }
         Ok(fitter)
+    }
+
+    fn without_ships(&self, cells: &Shape) -> Shape {
+        let others = clusters(cells).filter(|it| self.places_for(it, 0).next().is_none());
+        others.flat_map(|cluster| cluster.to_vec()).collect()
     }
 
     /// The same fit, so many strides further along its track.
@@ -225,10 +244,12 @@ impl Fitter {
         let mut time = 0;
         let mut cells_seen = 0;
         let mut last_look = 0;
+        let mut last_seen = Shape::default();
         while time <= LAST_LOOK && cells_seen <= MOST_CELLS_SEEN {
             progress.check()?;
             last_look = time as i64;
-            for cluster in clusters(&world.shape()) {
+            last_seen = world.shape();
+            for cluster in clusters(&last_seen) {
                 for place in Vec::from_iter(self.places_for(&cluster, last_look)) {
                     let base = self.slid(place, -place.arrival.div_euclid(self.period));
                     let number = *numbers.entry(base).or_insert(self.tracks.len());
@@ -243,13 +264,16 @@ impl Fitter {
             world.advance(stepper, gap)?;
             time += gap;
         }
-        for track in &mut self.tracks {
-            track.last.take_if(|last| *last == last_look);
-        }
+        self.follow_last_ships(&last_seen, last_look);
         // A loop or a gun sends many ships down one lane, and the first stands for them all.
         let mut lanes = FxHashSet::default();
         let poses = &self.poses;
         let period = self.period;
+        // The key is the time at which the ship passes the origin, in units that keep it whole.
+        self.tracks.sort_by_key(|Track { base, .. }| {
+            let stride = poses[base.pose].stride;
+            base.arrival * dot(stride, stride) - period * dot(base.offset, stride)
+        });
         self.tracks.retain(|Track { base, first, .. }| {
             let stride = poses[base.pose].stride;
             let start = base.offset.offset(first / period * stride.x, first / period * stride.y);
@@ -257,6 +281,36 @@ impl Fitter {
             lanes.insert((base.pose, cross(base.offset, stride), start.x >> 4, start.y >> 4))
         });
         Ok(())
+    }
+
+    /// Lengthens the tracks of the ships that were still flying at the last look, which saw `cells`.
+    /// Each goes on to the first of the other cells in its way, or for ever.
+    fn follow_last_ships(&mut self, cells: &Shape, last_look: i64) {
+        // For each pose, this has how far along the cells are on each line of its heading.
+        let obstacles = self.without_ships(cells);
+        let by_line = |pose: &Pose| {
+            let mut lines: FxHashMap<i64, Vec<i64>> = FxHashMap::default();
+            for at in obstacles.iter().map(|cell| cell.at()) {
+                lines.entry(cross(at, pose.stride)).or_default().push(dot(at, pose.stride));
+            }
+            lines
+        };
+        let lines = Vec::from_iter(self.poses.iter().map(by_line));
+        for number in 0..self.tracks.len() {
+            let track = &self.tracks[number];
+            if track.last != Some(last_look) {
+                continue;
+            }
+            let Lane { from, heading, .. } =
+                self.lane_from(self.slid(track.base, self.reach(track).1), None);
+            let (line, along) = (cross(from, heading), dot(from, heading));
+            let width = (HALF_WIDTH * (dot(heading, heading) as f64).sqrt()) as i64;
+            let in_lane =
+                (line - width..=line + width).filter_map(|it| lines[track.base.pose].get(&it));
+            let nearest = in_lane.flatten().map(|it| it - along).filter(|&ahead| ahead >= 0).min();
+            let strides = nearest.map(|ahead| ahead / dot(heading, heading));
+            self.tracks[number].last = strides.map(|strides| last_look + strides * self.period);
+        }
     }
 
     /// The least and the most strides that a part can be slid along a track.
@@ -303,8 +357,7 @@ impl Fitter {
             if track.base.pose != output.pose || cross(apart, stride) != 0 {
                 return None;
             }
-            let strides =
-                (apart.x * stride.x + apart.y * stride.y) / (stride.x.pow(2) + stride.y.pow(2));
+            let strides = dot(apart, stride) / dot(stride, stride);
             let there_before = self.slid(track.base, strides);
             let is_upstream = track.last.is_some_and(|last| last < place.arrival)
                 && strides <= self.reach(track).1;
@@ -331,6 +384,8 @@ impl Fitter {
             _ => (own_phase, period),
         };
         let outputs = self.places_after(place).into_iter();
+        let loop_period = self.loop_period(place);
+        let is_in_step = loop_period.is_none_or(|it| it.is_multiple_of(self.common_period));
         Fit {
             track: number,
             strides,
@@ -338,13 +393,15 @@ impl Fitter {
             distance: (strides - least) * pose.stride.x.abs().max(pose.stride.y.abs()),
             arrival: place.arrival as u64,
             phase: (phase.0 as u64, phase.1 as u64),
-            loop_period: self.loop_period(place),
+            is_still: period == 1,
+            loop_period,
+            out_of_step_with: if is_in_step { None } else { Some(self.common_period) },
             outputs: outputs.map(|output| self.lane_from(output, None)).collect(),
         }
     }
 
-    /// The fit that puts the part nearest to `aim`, if a lane passes near that.
-    pub fn near(&self, aim: Point, is_mirrored: bool) -> Option<Fit> {
+    /// The fit that puts the part nearest to `aim`, if a lane passes within `pull` cells of that.
+    pub fn near(&self, aim: Point, pull: f64, is_mirrored: bool) -> Option<Fit> {
         // This gives how far a track's lane is from the aim, and the strides that come nearest.
         let measure = |track: &Track| {
             let Pose { middle, mouth, stride, .. } = self.poses[track.base.pose];
@@ -365,7 +422,7 @@ impl Fitter {
         let suitable = tracks.filter(|(_, it)| self.poses[it.base.pose].is_mirrored == is_mirrored);
         let measured = suitable.map(|(number, track)| (number, measure(track)));
         let (number, (distance, strides)) = measured.min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
-        if distance > PULL {
+        if distance > pull {
             return None;
         }
         let closes_loop = |&strides: &i64| {

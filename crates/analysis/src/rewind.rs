@@ -4,7 +4,7 @@ use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::Blocking;
 use emberlife_base::progress::Progress;
 use emberlife_engine::{Runtime, Universe};
-use emberlife_life::{Cells, Pattern, Point};
+use emberlife_life::{COORDINATE_LIMIT, Cells, Pattern, Point};
 
 use super::identify::{Identity, identify};
 
@@ -54,9 +54,13 @@ impl Cycle {
         // Going back is going forwards to the same phase, and then undoing the move of whole
         // periods.
         let laps = generations.div_ceil(self.period);
+        let back = |step: i64| i64::try_from(-i128::from(laps) * i128::from(step)).ok();
+        let is_near = |cells: &i64| cells.unsigned_abs() <= COORDINATE_LIMIT as u64;
+        let moves = back(self.shift.x).filter(is_near).zip(back(self.shift.y).filter(is_near));
+        let (dx, dy) =
+            moves.ok_or_else(|| Error::invalid("it would start beyond the plane's edge"))?;
         let mut universe = Universe::of(runtime, &self.pattern).block()?;
-        universe.advance(laps * self.period - generations)?;
-        let laps = laps as i64;
-        Ok(universe.pattern()?.cells.moved(-laps * self.shift.x, -laps * self.shift.y))
+        universe.advance((self.period - generations % self.period) % self.period)?;
+        Ok(universe.pattern()?.cells.moved(dx, dy))
     }
 }

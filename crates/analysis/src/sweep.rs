@@ -35,7 +35,8 @@ const TRIAL_TIME: Duration = Duration::from_millis(250);
 pub struct SweepRequest {
     /// Without these, the delays go on until the part and the rest are both back in phase.
     pub delays: Option<RangeInclusive<u64>>,
-    /// With this, a trial is kept only if it leaves all the objects that this pattern does.
+    /// With this, a trial is kept only if it leaves all the objects that this pattern does. If
+    /// the pattern is a constellation, they must also stand as they do in it.
     pub wanted: Option<Cells>,
 }
 
@@ -94,12 +95,48 @@ fn outwards(number: usize) -> i64 {
     if number.is_multiple_of(2) { -distance } else { distance }
 }
 
+/// What a trial must leave to be kept.
+struct Wanted {
+    outcome: Outcome,
+    /// The phases of a constellation, which is several objects that stay in place. Otherwise it is empty.
+    constellation: Vec<Pattern>,
+}
+
+impl Wanted {
+    fn new(analyser: &mut Analyser, pattern: &Pattern, progress: &Progress) -> Result<Self> {
+        let outcome = Outcome::of(analyser, pattern, progress)?;
+        let runtime = &analyser.stepper.runtime;
+        let objects: u64 = outcome.census.objects.iter().map(|object| object.count).sum();
+        let mut constellation = Vec::new();
+        if objects > 1
+            && let Ok(cycle) = Cycle::of(runtime, pattern, progress)
+            && cycle.shift == Point::default()
+        {
+            for phase in 0..cycle.period {
+                let cells = cycle.rewound(runtime, phase)?;
+                constellation.push(Pattern { cells, ..pattern.cleared() });
+            }
+        }
+        Ok(Self { outcome, constellation })
+    }
+
+    fn is_in(&self, outcome: &Outcome) -> Result<bool> {
+        if !outcome.includes(&self.outcome) {
+            return Ok(false);
+        }
+        let Some(first) = self.constellation.first() else { return Ok(true) };
+        let left = Pattern { cells: outcome.body.clone(), ..first.cleared() };
+        let (halo, turned) = (1, true);
+        Ok(left.count_matches(&self.constellation, halo, turned)? > 0)
+    }
+}
+
 pub struct Sweep {
     analyser: Analyser,
     rest: Pattern,
     /// Each delay, and the part as that leaves it.
     timings: Vec<(u64, Cells)>,
-    wanted: Option<Outcome>,
+    wanted: Option<Wanted>,
     /// How far the part moves in a period.
     heading: Point,
     pub gallery: Gallery,
@@ -140,7 +177,7 @@ impl Sweep {
         let mut analyser = Analyser::new(runtime, &rest.spec.rule);
         let wanted = request.wanted.as_ref().map(|cells| {
             let pattern = Pattern { cells: cells.clone(), ..part.cleared() };
-            Outcome::of(&mut analyser, &pattern, progress)
+            Wanted::new(&mut analyser, &pattern.bare(), progress)
         });
         Ok(Self {
             timings: delays.map(timing).collect::<Result<_>>()?,
@@ -187,8 +224,11 @@ impl Sweep {
             let world = Pattern { cells, ..self.rest.clone() };
             self.gallery.tried += 1;
             match Outcome::of(&mut self.analyser, &world, &progress.for_at_most(TRIAL_TIME)) {
-                Ok(outcome) if self.wanted.as_ref().is_some_and(|it| !outcome.includes(it)) => {}
-                Ok(outcome) => self.gallery.add(Trial { moved, delay: *delay, part, outcome }),
+                Ok(outcome) => {
+                    if self.wanted.as_ref().map_or(Ok(true), |wanted| wanted.is_in(&outcome))? {
+                        self.gallery.add(Trial { moved, delay: *delay, part, outcome });
+                    }
+                }
                 Err(Error::Interrupted) => {
                     // Unless the user has cancelled, it is the trial's own time that ran out.
                     progress.check()?;

@@ -6,7 +6,7 @@ use emberlife_base::executor::in_background;
 use emberlife_base::progress::Progress;
 use emberlife_base::wording::grouped;
 use emberlife_engine::Change;
-use emberlife_life::{Blend, Pattern};
+use emberlife_life::{Blend, Cells, Pattern};
 
 use super::parts::{alone, lift};
 use super::{pasting, studying};
@@ -68,10 +68,14 @@ pub fn find_next(doc: &mut Document) -> Result<()> {
             return Err(Error::invalid("the selection has no cells"));
         }
         let world = timeline.universe().to_pattern().await?;
-        let part = Pattern { cells: own, ..world.cleared() };
         in_background(move || {
+            // The marks of History are no part of a copy, and do not spoil one.
+            let unmarked =
+                |pattern: &Pattern| pattern.unmarked().map_or_else(|| pattern.clone(), |it| it.0);
+            let live = unmarked(&world);
+            let part = unmarked(&Pattern { cells: own, ..world.cleared() });
             let turned = true;
-            let mut copies = world.matches(&part, HALO, turned)?;
+            let mut copies = live.matches(&part, HALO, turned)?;
             if copies.is_empty() {
                 return Err(Error::invalid(
                     "these cells are nowhere with dead cells all round them",
@@ -80,9 +84,13 @@ pub fn find_next(doc: &mut Document) -> Result<()> {
             let present = copies.iter().position(|copy| copy.cells == part.cells);
             let next = present.map_or(0, |index| (index + 1) % copies.len());
             let count = copies.len();
-            let own = copies.swap_remove(next).cells;
-            let frame = own.bounds().unwrap_or(rect);
-            let under = world.cells.cropped(frame).blended(&own, Blend::Xor)?;
+            let copy = copies.swap_remove(next).cells;
+            let frame = copy.bounds().unwrap_or(rect);
+            // Other live cells may reach into the copy's box, and they stay when it is moved.
+            let others = live.cells.cropped(frame).blended(&copy, Blend::Xor)?;
+            let in_frame = world.cells.cropped(frame);
+            let under: Cells = others.iter().map(|(cell, _)| (cell, in_frame.get(cell))).collect();
+            let own = in_frame.blended(&under, Blend::Xor)?;
             Ok((
                 own,
                 under,
@@ -93,7 +101,10 @@ pub fn find_next(doc: &mut Document) -> Result<()> {
         .await
     };
     doc.lend(work, |doc, shared, (own, under, frame, which)| {
-        studying::find(&mut doc.editor, &mut doc.view, doc.world.status().grid(), frame);
+        // The view stays as it is if the copy is in it, and large enough to be seen.
+        if !doc.view.camera.visible().encloses(frame) || doc.view.camera.at.zoom < 1.0 {
+            studying::find(&mut doc.editor, &mut doc.view, doc.world.status().grid(), frame);
+        }
         doc.editor.select_part(own, under, frame, doc.world.status());
         doc.editor.carried_labels = None;
         shared.tell(which);

@@ -61,7 +61,7 @@ pub enum Pen {
 pub fn press(doc: &mut Document, shared: &mut SharedState, cell: Point, pen: Pen) {
     if let Some(floating) = &mut doc.editor.floating {
         if floating.follows_pointer {
-            floating.move_to(cell);
+            floating.point_at(cell, doc.view.camera.at.zoom);
             return pasting::place(doc, shared);
         }
         let from = floating.aim();

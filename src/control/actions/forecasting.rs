@@ -162,7 +162,9 @@ fn wanted_object(shared: &SharedState, name: &str) -> Result<Option<Cells>> {
 /// Starts trying the floating or selected part against the rest of the world, in other places and at
 /// other timings.
 pub fn sweep(doc: &mut Document, shared: &SharedState, options: SweepOptions) -> Result<()> {
-    let wanted = wanted_object(shared, options.wanted.trim())?;
+    // The last gallery would seem to be the answer for a name that is refused.
+    let wanted = wanted_object(shared, options.wanted.trim())
+        .inspect_err(|_| doc.forecast.gallery = None)?;
     let request = SweepRequest { delays: options.delays, wanted };
     check_size(&doc.editor, doc.status())?;
     if doc.status().has_later_pastes {

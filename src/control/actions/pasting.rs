@@ -180,7 +180,8 @@ pub fn stamp(
     if let Some(floating) = &mut doc.editor.floating
         && !stamping.with_input
     {
-        floating.snapping = part.map(|part| Snapping::new(part, floating.at));
+        floating.snapping =
+            part.map(|part| Snapping::new(part, floating.at, doc.view.camera.at.zoom));
     }
     Ok(())
 }

@@ -239,7 +239,8 @@ impl Editor {
         if !floating.follows_pointer || view.hovered() == before {
             return;
         }
-        floating.move_to(view.hovered().or(self.paste_rested).unwrap_or(floating.aim()));
+        let cell = view.hovered().or(self.paste_rested).unwrap_or(floating.aim());
+        floating.point_at(cell, view.camera.at.zoom);
     }
 
     /// Acts on an arrow key: moves the paste or the cursor if there is one, else the view. With

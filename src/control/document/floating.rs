@@ -9,11 +9,16 @@ use std::sync::Arc;
 
 use emberlife_analysis::lanes::{Fit, Fitter, Part};
 use emberlife_base::error::{Error, Result};
+use emberlife_life::orientation::Orientation;
 use emberlife_life::tree::LEAF_LEVEL;
 use emberlife_life::{Cells, Point, Rect};
 
 /// The most squares that a preview is drawn with.
 const MOST_PREVIEWED: u64 = 60_000;
+
+/// A part snaps to a lane that is within so many cells, or in a distant view so many pixels.
+const PULL_CELLS: f64 = 7.0;
+const PULL_PIXELS: f64 = 12.0;
 
 /// The occupied blocks of side 2^`level` in `region`.
 pub struct Preview {
@@ -31,13 +36,15 @@ pub struct Snapping {
     pub is_mirrored: bool,
     /// The cell that the user has last pointed it at.
     aim: Point,
+    /// The pixels a cell when they last pointed.
+    zoom: f64,
     /// Where it has snapped to, if a lane is near.
     pub fit: Option<Fit>,
 }
 
 impl Snapping {
-    pub fn new(part: Part, aim: Point) -> Self {
-        Self { part: part.into(), fitter: None, is_mirrored: false, aim, fit: None }
+    pub fn new(part: Part, aim: Point, zoom: f64) -> Self {
+        Self { part: part.into(), fitter: None, is_mirrored: false, aim, zoom, fit: None }
     }
 }
 
@@ -92,8 +99,31 @@ impl Floating {
         let Some(snapping) = &mut self.snapping else { return };
         snapping.aim = cell;
         let fitter = snapping.fitter.as_ref();
-        let fit = fitter.and_then(|fitter| fitter.near(cell, snapping.is_mirrored));
+        let pull = PULL_CELLS.max(PULL_PIXELS / snapping.zoom);
+        let fit = fitter.and_then(|fitter| fitter.near(cell, pull, snapping.is_mirrored));
         self.take_fit(fit);
+    }
+
+    /// Puts it under the pointer, in a view with so many pixels a cell.
+    pub fn point_at(&mut self, cell: Point, zoom: f64) {
+        self.snapping.iter_mut().for_each(|snapping| snapping.zoom = zoom);
+        self.move_to(cell);
+    }
+
+    /// The input and the outputs of a part that has not snapped, turned and moved as it is.
+    pub fn signals(&self) -> Option<(Cells, Vec<Cells>)> {
+        let part = &self.snapping.as_ref().filter(|snapping| snapping.fit.is_none())?.part;
+        let corner = self.cells.bounds()?.min;
+        Orientation::ALL.into_iter().find_map(|orientation| {
+            let turned = orientation.of_rect(part.cells.bounds()?).min;
+            let (dx, dy) = (corner.x - turned.x, corner.y - turned.y);
+            let in_frame = |cells: &Cells| cells.oriented(orientation).moved(dx, dy);
+            if in_frame(&part.cells) != *self.cells {
+                return None;
+            }
+            let placed = |cells: &Cells| in_frame(cells).moved(self.at.x, self.at.y);
+            Some((placed(&part.input), part.outputs.iter().map(|it| placed(&it.0)).collect()))
+        })
     }
 
     fn take_fit(&mut self, fit: Option<Fit>) {

@@ -10,16 +10,6 @@ use super::*;
 const SOUTH_EAST: &str = "bo$2bo$3o!";
 
 impl Rig {
-    fn finish_side_work(&mut self) {
-        let deadline = Deadline::new();
-        self.tick();
-        while self.forecast.is_working() {
-            deadline.check();
-            std::thread::sleep(Duration::from_millis(1));
-            self.tick();
-        }
-    }
-
     /// Floats a part, points it at a cell, and returns where it has snapped to.
     fn offer(&mut self, id: &str, x: i64, y: i64) -> Option<Fit> {
         self.send(Command::Stamp(id.into()));
@@ -84,6 +74,62 @@ fn a_part_that_has_snapped_takes_a_glider_of_any_heading_and_phase_either_way_ro
 }
 
 #[test]
+fn a_part_on_a_stream_is_timed_by_the_leading_ship() {
+    let mut rig = Rig::new(Some("gosper-gun"));
+    rig.send(Command::GoTo(301));
+    let front = rig.cells().bounds().unwrap().max;
+    let fit = rig.offer("eater", front.x + 35, front.y + 35).unwrap();
+    assert!((110..150).contains(&fit.arrival), "{}", fit.arrival);
+}
+
+#[test]
+fn a_lane_that_is_not_followed_to_its_end_stops_at_what_is_in_its_way() {
+    // The glider reaches the block long after the last look.
+    let mut rig = with_cells("bo$2bo$3o19998$20000b2o$20000b2o!");
+    assert!(rig.offer("eater", 19_000, 19_000).is_some());
+    assert!(rig.offer("eater", 21_000, 21_000).is_none());
+}
+
+#[test]
+fn a_loop_that_is_out_of_step_with_its_oscillators_is_not_called_closed() {
+    let mut rig = with_cells(SOUTH_EAST);
+    let mut aim = Point::new(40, 40);
+    for _ in 0..3 {
+        let lane = rig.offer("snark", aim.x, aim.y).unwrap().outputs[0];
+        aim = lane.from.offset(70 * lane.heading.x, 70 * lane.heading.y);
+        rig.keys("Enter");
+    }
+    for (id, period) in [("snark", 1), ("p7-bumper", 7), ("p8-bouncer", 8)] {
+        let first = rig.offer(id, aim.x, aim.y).unwrap();
+        let fitter =
+            rig.editor.floating.as_ref().unwrap().snapping.clone().unwrap().fitter.unwrap();
+        let fits = (-60..60).map(|by| fitter.nudged(&first, Point::new(by, 0)));
+        // A bouncer changes the glider's colour, and so never leads back to its lane.
+        let Some(fit) = fits.into_iter().find(|fit| fit.loop_period.is_some()) else {
+            assert_eq!(id, "p8-bouncer");
+            continue;
+        };
+        let length = fit.loop_period.unwrap();
+        assert_eq!(fit.out_of_step_with, (length % period != 0).then_some(period), "{id}");
+        assert_eq!(fit.out_of_step_with.is_some(), id == "p7-bumper", "{length}");
+    }
+}
+
+#[test]
+fn a_floating_conduit_shows_where_its_herschel_goes_in_and_comes_out() {
+    let mut rig = Rig::empty();
+    rig.offer("fx77", 20, -9);
+    rig.keys("> X");
+    let (input, outputs) = rig.editor.floating.as_ref().unwrap().signals().unwrap();
+    rig.keys("Enter F2");
+    for (cell, _) in input.iter() {
+        rig.stroke(&[(cell.x, cell.y)]);
+    }
+    rig.send(Command::GoTo(77));
+    assert_eq!(rig.cells().cropped(outputs[0].bounds().unwrap()), outputs[0]);
+}
+
+#[test]
 fn a_part_that_is_carried_back_survives_reset_and_undo_takes_it_out_again() {
     for part in ["2o$2o!", "3o!", "b2o$2o$2bo!"] {
         let mut rig = with_cells(SOUTH_EAST);
@@ -119,6 +165,37 @@ fn carrying_back_keeps_other_edits_and_refuses_a_part_that_would_be_in_the_way()
 }
 
 #[test]
+fn carrying_back_keeps_a_later_rule_or_grid_and_later_marks() {
+    for (rule, state) in [("B36/S23", 0), ("B3/S23:T200,200", 0), ("LifeHistory", 4)] {
+        let mut rig =
+            with_cells(if state > 0 { "x=0,y=0,rule=LifeHistory\n2A$2A!" } else { "2o$2o!" });
+        rig.send(Command::GoTo(10));
+        if state > 0 {
+            rig.keys("4");
+            rig.stroke(&[(9, 9)]);
+        } else {
+            rig.send(Command::SetRule { spec: rule.parse().unwrap(), confirmed: true });
+        }
+        rig.send(Command::PasteText("2o$2o!".into()));
+        rig.send(Command::PutPaste(Point::new(30, 0)));
+        rig.keys("K");
+        assert_eq!(rig.status().spec.to_string(), rule);
+        assert_eq!(rig.cells().get(Point::new(9, 9)), state);
+        rig.keys("R");
+        assert_eq!(rig.cells().population(), 8);
+    }
+}
+
+#[test]
+fn find_looks_past_the_trails_of_history() {
+    let mut rig = with_cells("x=0,y=0,rule=LifeHistory\n.A19.A$2.A19.A$3A17.3A!");
+    rig.send(Command::GoTo(8));
+    select(&mut rig, (0, 0), (6, 6));
+    rig.keys("Ctrl+F");
+    assert_eq!((rig.editor.selection.unwrap().min, rig.said()), (Point::new(22, 2), "Copy 2 of 2"));
+}
+
+#[test]
 fn find_selects_each_copy_in_turn() {
     let mut rig = with_cells("2o8b2o$obo7b2o$bo6$11bo$10bobo$11b2o!");
     select(&mut rig, (0, 0), (3, 3));
@@ -141,6 +218,12 @@ fn a_sweep_keeps_to_its_delays_moves_a_still_part_and_looks_for_an_object() {
     assert_eq!(
         Vec::from_iter(gallery.trials.iter().map(|it| it.outcome.objects())),
         ["4 × beehive"]
+    );
+    // A block can leave six blocks, but no two of them stand as a bi-block's do.
+    assert!(rig.swept(SweepOptions { delays: None, wanted: "bi-block".into() }).trials.is_empty());
+    assert_eq!(
+        rig.swept(SweepOptions { delays: None, wanted: "honey farm".into() }).trials.len(),
+        1
     );
     rig.send(Command::TakeTrial(0));
     assert!(rig.outcome().starts_with("Leaves 4 × beehive."));

@@ -17,8 +17,7 @@ pub fn select(rig: &mut Rig, from: (i64, i64), to: (i64, i64)) {
 }
 
 impl Rig {
-    pub fn outcome(&mut self) -> String {
-        self.runner.workspace.shared.wants_outcome = true;
+    pub fn finish_side_work(&mut self) {
         let deadline = Deadline::new();
         self.tick();
         while self.forecast.is_working() {
@@ -26,6 +25,11 @@ impl Rig {
             std::thread::sleep(Duration::from_millis(1));
             self.tick();
         }
+    }
+
+    pub fn outcome(&mut self) -> String {
+        self.runner.workspace.shared.wants_outcome = true;
+        self.finish_side_work();
         self.forecast
             .outcome
             .as_ref()

@@ -62,7 +62,11 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message_line: M
         {
             card("fit", Align2::CENTER_TOP, 7, &|ui, panel| {
                 ui.set_max_width(area.width() - 48.0);
-                let ink = if fit.loop_period.is_some() { theme.good } else { theme.text };
+                let ink = match (fit.loop_period, fit.out_of_step_with) {
+                    (None, _) => theme.text,
+                    (Some(_), None) => theme.good,
+                    (Some(_), Some(_)) => theme.bad,
+                };
                 ui.horizontal_wrapped(|ui| {
                     ui.label(egui::RichText::new(lanes::words(doc, fit)).color(ink));
                     panel.wire(ui.button("Free it"), "Stop snapping to lanes", Command::Unsnap);

@@ -47,7 +47,8 @@ fn gallery(ui: &mut Ui, panel: &mut PanelContext, gallery: &Gallery) {
     let Gallery { trials, tried, abandoned } = gallery;
     let left_out =
         if *abandoned > 0 { format!(" Another {abandoned} took too long.") } else { String::new() };
-    let counts = format!("{} outcomes of {} trials.{left_out}", trials.len(), tried - abandoned);
+    let outcomes = if trials.len() == 1 { "outcome" } else { "outcomes" };
+    let counts = format!("{} {outcomes} of {} trials.{left_out}", trials.len(), tried - abandoned);
     let advice = if trials.is_empty() { "Try more delays." } else { "Click one to set it up." };
     ui.weak(format!("{counts} {advice}"));
     scrolling::rest_of_panel(ui, |ui| {

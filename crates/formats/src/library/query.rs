@@ -1,6 +1,6 @@
 //! Reads the words of a search, and tells which entries they fit.
 
-use super::{Entry, Kind, key};
+use super::{Entry, Facts, Kind, key};
 
 /// One word of a search.
 enum Term {
@@ -45,11 +45,18 @@ impl Term {
                     || has_whole_number(&entry.id, &format!("period-{period}"))
             }
             Self::Direction(word) if entry.path().is_some() => is_said_of(entry, word),
+            Self::Kind(kind) if entry.kind == *kind => true,
             Self::Kind(kind) if entry.path().is_some() => is_said_of(entry, &key(kind.id())),
             Self::Period(period) => entry.facts.period == Some(*period),
-            Self::Speed(wanted) => speed().split(' ').next() == Some(wanted),
+            Self::Speed(wanted) => {
+                // A speed is also written with the whole period, as 2c/4 is.
+                let Facts { dx, dy, period, .. } = entry.facts;
+                let unreduced =
+                    period.map(|period| format!("{}c/{period}", dx.abs().max(dy.abs())));
+                speed().split(' ').next() == Some(wanted) || unreduced.as_ref() == Some(wanted)
+            }
             Self::Direction(wanted) => speed().ends_with(wanted),
-            Self::Kind(kind) => entry.kind == *kind || is_in_name(entry, &key(kind.id())),
+            Self::Kind(kind) => is_in_name(entry, &key(kind.id())),
             Self::Text(word) => is_said_of(entry, word),
         }
     }

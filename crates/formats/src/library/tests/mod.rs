@@ -71,6 +71,9 @@ fn names_are_found_loosely_and_slips_get_a_suggestion() {
     let glider = library.find("glider").unwrap();
     let finds = |query| library.search(query).iter().any(|entry| entry.id == glider.id);
     assert!(finds("") && finds("SPACESHIP c/4") && !finds("glider gun"));
+    for (query, id) in [("2c/4", "lwss"), ("stable reflector", "snark"), ("H-to-G", "nw31")] {
+        assert!(library.search(query).iter().any(|entry| entry.id == id), "{query}");
+    }
     for entry in library.entries() {
         assert_eq!(library.search(&entry.name)[0].id, entry.id);
     }
