@@ -7,6 +7,7 @@ import html
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from .errors import InputError, coordinate, whole, whole_or_none
@@ -21,6 +22,13 @@ SHOWN_SIDE = 480
 
 def _data_address(kind: str, data: bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+
+
+def _write(data: bytes, ending: str, path: str | os.PathLike[str]) -> None:
+    """Writes a file, unless its name has an ending other than that of its format."""
+    if Path(path).suffix.lower() not in (ending, ""):
+        raise InputError(f"{path}: the name must end in {ending}; `Pattern.save` has other formats")
+    Path(path).write_bytes(data)
 
 
 @dataclass(frozen=True)
@@ -39,8 +47,7 @@ class Image:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the PNG."""
-        with open(path, "wb") as file:
-            file.write(self.png)
+        _write(self.png, ".png", path)
 
     def _shown_size(self) -> tuple[int, int]:
         width, height = self.size
@@ -72,8 +79,7 @@ class Animation:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the GIF."""
-        with open(path, "wb") as file:
-            file.write(self.gif)
+        _write(self.gif, ".gif", path)
 
     def _repr_html_(self) -> str:
         source = _data_address("gif", self.gif)

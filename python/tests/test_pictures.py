@@ -55,6 +55,14 @@ def test_an_image_has_the_view_the_scale_and_the_palette():
     assert Path("saved.png").read_bytes() == Path("image.png").read_bytes() == image.png
 
 
+def test_a_picture_is_not_saved_under_the_name_of_another_format():
+    glider = el.Pattern("glider")
+    for picture, name in [(glider.image(), "a.jpg"), (glider.animate(4), "a.mp4")]:
+        with pytest.raises(ValueError, match="must end in"):
+            picture.save(name)
+        assert not Path(name).exists()
+
+
 def test_an_image_is_shrunk_on_the_page_only_if_no_scale_was_given():
     soup = el.Pattern.soup(200, 1)
     assert soup.image()._repr_png_()[1] == {"width": 480, "height": 480}

@@ -12,7 +12,9 @@ pub fn of(notes: &Notes) -> String {
 /// The notes with another caption, which may be empty.
 pub fn replaced(notes: &Notes, caption: &str) -> Notes {
     // Two brackets in a comment would open a viewer script, so they are parted.
-    let lines = caption.trim().lines().map(|line| format!("{MARK}{}", line.replace("[[", "[ [")));
+    // A run of three or more still has a pair after the first pass.
+    let caption = caption.trim().replace("[[", "[ [").replace("[[", "[ [");
+    let lines = caption.lines().map(|line| format!("{MARK}{line}"));
     let others = notes.comments.iter().filter(|line| !line.starts_with(MARK)).cloned();
     Notes { comments: lines.chain(others).collect(), ..notes.clone() }
 }

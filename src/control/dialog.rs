@@ -74,10 +74,14 @@ impl PathUse {
         if has_extension(path, self.extension()) || is_other_known_format {
             return Ok(path.into());
         }
+        if self == Self::Save && has_extension(path, Self::Tour.extension()) {
+            let advice = "a .toml file is a tour; choose File > Save the tabs as a tour";
+            return Err(Error::invalid(advice).at(path.display()));
+        }
         let endings = match self {
             Self::Animation if !emberlife_base::IN_BROWSER => "gif, .mp4 or .webm",
-            Self::Selection => "rle, .mc, .cells, .lif, .txt or .csv",
-            Self::Save => "ember, .rle, .mc, .cells, .lif, .txt or .csv",
+            Self::Selection => "rle, .mc, .cells, .lif, .txt, .csv or .npy",
+            Self::Save => "ember, .rle, .mc, .cells, .lif, .txt, .csv or .npy",
             _ => self.extension(),
         };
         Err(Error::invalid(format!("the name must end in .{endings}")).at(path.display()))
@@ -88,14 +92,14 @@ impl PathUse {
             Self::Open => "A pattern file, a save, a tour, a library name or an apgcode.".into(),
             Self::Save => {
                 ".ember keeps everything. .rle, .mc, .cells and .lif keep this generation's \
-                 cells, and .txt and .csv write them as a matrix."
+                 cells, and .txt, .csv and .npy write them as a matrix."
                     .into()
             }
             Self::Picture => "A .png file.".into(),
             Self::Animation if emberlife_base::IN_BROWSER => "A looping .gif file.".into(),
             Self::Animation => "A looping .gif, or with ffmpeg an .mp4 or .webm.".into(),
             Self::Selection => {
-                "An .rle, .mc, .cells or .lif file, or a .txt or .csv matrix.".into()
+                "An .rle, .mc, .cells or .lif file, or a .txt, .csv or .npy matrix.".into()
             }
             Self::Graph => "A .csv file with the generation and population of each point.".into(),
             Self::Finds => "A .json file, as `emberlife search --json` prints it.".into(),

@@ -66,8 +66,8 @@ impl Command {
 
             // Tours
             NextStop(_) => row(ForTheWorld, LeavesWorld).for_watching(),
-            Tour(_) | OpenStop(_) => row(ForTheWorld, LeavesWorld),
-            TourToTabs | AddToTour | WriteTour { .. } | SetCaption(_) => row(ForTheWorld, Nothing),
+            Tour(_) | TourToTabs | OpenStop(_) => row(ForTheWorld, LeavesWorld),
+            AddToTour | WriteTour { .. } | SetCaption(_) => row(ForTheWorld, Nothing),
             Present => row(Never, Nothing),
 
             // The view

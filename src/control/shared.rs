@@ -154,6 +154,8 @@ pub struct SharedState {
     pub export: Option<Export>,
     pub(super) tab_change: Option<TabChange>,
     pub(super) tour_draft: Option<TourDraft>,
+    /// The file of the last tour that was started, which is the name offered for saving one.
+    pub(super) tour_file: Option<PathBuf>,
     /// What the user has said is to become of every tab's edits, while the tabs quit in turn.
     pub(super) quitting: Option<Unsaved>,
     /// Whether only the world and its caption are shown.
@@ -194,6 +196,7 @@ impl SharedState {
             export: None,
             tab_change: None,
             tour_draft: None,
+            tour_file: None,
             quitting: None,
             is_presenting: false,
             orphans: 0,

@@ -40,8 +40,9 @@ fn parse(bytes: &[u8], folder: Option<&Path>, folders: &Folders) -> Result<Tour>
     let options = ReadOptions { rules: Some(&rules), ..ReadOptions::default() };
     for (number, stop) in (1..).zip(&mut tour.stops) {
         let beside_tour = folder.zip(stop.pattern.as_ref()).map(|(folder, name)| folder.join(name));
-        if beside_tour.as_ref().is_some_and(|path| path.is_file()) {
-            stop.pattern = beside_tour;
+        if let Some(path) = beside_tour.filter(|path| path.is_file()) {
+            // A bare name would be looked for in the library first.
+            stop.pattern = Some(Path::new(".").join(path));
         }
         // Each is read now, so that a mistake is reported before the tour starts.
         read_stop(stop, &library, &options).map_err(|error| error.at(format!("stop {number}")))?;

@@ -14,7 +14,7 @@ use super::{
 };
 use super::{recovery, rules, scripts, studying, time, touring};
 use crate::control::caption;
-use crate::control::command::{Command, Unsaved};
+use crate::control::command::{Command, Dialog, Unsaved};
 use crate::control::document::{Document, Phase, Trigger};
 use crate::control::effect::{Content, Effect, JobKind, Origin, Request, Stamping, Writing};
 use crate::control::links;
@@ -308,6 +308,9 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         Recover(false) => shared.requests.push((doc.id, Request::DeleteOrphans)),
         Discarding(next) => execute(doc, shared, *next)?,
 
+        Show(Dialog::Caption) if doc.clock.tour.as_ref().is_some_and(|it| it.tour.is_lesson()) => {
+            shared.tell("To change a caption, first choose World > Open the tour's stops as tabs.")
+        }
         Show(dialog) => {
             shared.export = None;
             let is_open = shared.dialog.as_ref() == Some(&dialog);

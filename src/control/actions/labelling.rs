@@ -4,8 +4,9 @@
 //! back, each *version* of the comments is kept, and the timeline remembers its number.
 
 use emberlife_base::error::{Error, Result};
-use emberlife_life::Point;
+use emberlife_life::{Notes, Point};
 
+use super::scripts;
 use crate::control::command::{Command, Dialog, LabelTarget};
 use crate::control::document::{Document, Gesture};
 use crate::control::shared::SharedState;
@@ -42,17 +43,20 @@ fn change(doc: &mut Document, comments: Vec<String>) {
     }
 }
 
-/// Brings back the labels that go with the place in the history that Undo or Redo has led to.
+/// Brings back the comments that go with the place in the history that Undo or Redo has led to.
 pub fn follow_history(doc: &mut Document, shared: &SharedState) {
     let wanted = doc.status().labels;
     let Some(comments) = doc.file.label_versions.go_to(wanted, &doc.file.notes.comments) else {
         return;
     };
-    if shared.ignores_scripts {
-        doc.file.notes.comments = comments;
-    } else {
-        show(doc, comments);
+    let notes = Notes { comments, ..doc.file.notes.clone() };
+    let present = &doc.script_state.show;
+    if !shared.ignores_scripts && Show::new(&notes, present.frame).pastes() == present.pastes() {
+        return show(doc, notes.comments);
     }
+    doc.file.notes = notes;
+    doc.file.marks += 1;
+    scripts::reread(doc, shared);
 }
 
 /// Moves some handles as a part of the edit that has just been made.

@@ -16,7 +16,8 @@
 //! | `pasting`, `touring` | The clipboard, and tours |
 //! | `files` | Opens and saves |
 //! | `painting`, `parts`, `rules`, `studying` | Particular edits and questions |
-//! | `editing`, `exporting`, `golly`, `labelling`, `looking`, `recovery`, `scripts` | Need no other action |
+//! | `labelling` | Labels and arrows |
+//! | `editing`, `exporting`, `golly`, `looking`, `recovery`, `scripts` | Need no other action |
 
 mod building;
 mod dispatch;

@@ -32,7 +32,7 @@ pub fn begin(
 }
 
 /// Reads the script afresh. If its pastes are not what they were, the world is replayed with them.
-fn reread(doc: &mut Document, shared: &SharedState) {
+pub(super) fn reread(doc: &mut Document, shared: &SharedState) {
     let notes = if shared.ignores_scripts { Notes::default() } else { doc.file.notes.clone() };
     let old_pastes = doc.script_state.show.pastes();
     let work = async move |timeline: &mut Timeline| {
@@ -65,10 +65,23 @@ pub fn toggle(doc: &mut Document, shared: &mut SharedState) {
     reread(doc, shared);
 }
 
+/// Starts a step for undo before the comments are typed in. A run of typing is one step.
+fn begin_typing(doc: &mut Document) {
+    if doc.file.label_versions.typed != Some(doc.status().labels) {
+        doc.world.change(Timeline::begin_step);
+        let version = doc.file.label_versions.add(&doc.file.notes.comments);
+        doc.world.change(|timeline| timeline.note_labels(version));
+        doc.file.label_versions.typed = Some(version);
+    }
+}
+
 /// Replaces the world's name, author and comments, and reads any script in them afresh.
 /// `notes.frame`, the box that the script's coordinates are counted from, keeps its old value.
 pub fn set_notes(doc: &mut Document, shared: &SharedState, notes: Notes) {
     let notes = Notes { frame: doc.file.notes.frame, ..notes };
+    if doc.file.notes.comments != notes.comments {
+        begin_typing(doc);
+    }
     if doc.file.notes != notes {
         doc.file.notes = notes;
         // `marks` counts unsaved changes that are not edits to the cells.
@@ -93,8 +106,12 @@ pub fn copy_for_posting(doc: &mut Document, with_view: bool) {
         }
         in_background(move || Ok((patterns::posting_text(&pattern)?, pattern.population()))).await
     };
-    doc.lend(work, |_, shared, (text, population)| {
-        shared.tell(format!("Copied {} cells with their comments", grouped(population)));
+    doc.lend(work, |doc, shared, (text, population)| {
+        let left_out = match doc.editor.floating {
+            Some(_) => ". The floating cells are left out until you place them.",
+            None => "",
+        };
+        shared.tell(format!("Copied {} cells with their comments{left_out}", grouped(population)));
         shared.effects.push(Effect::Copy(text));
     });
 }

@@ -20,6 +20,7 @@ use crate::history::Timeline;
 /// Opens the tour's first stop.
 pub fn start(doc: &mut Document, shared: &mut SharedState, found: FoundTour) {
     let FoundTour { tour, trouble, file } = found;
+    shared.tour_file = file.as_ref().map(|file| file.path.clone());
     if let Some(file) = file {
         shared.preferences.settings.remember(file.path);
     }
@@ -60,7 +61,9 @@ pub fn open_as_tabs(doc: &mut Document) {
     let Some(touring) = &doc.clock.tour else { return };
     // The waiting commands move to each new tab in turn. The first stop takes the tour's own tab.
     for (index, stop) in touring.tour.stops.iter().enumerate().rev() {
-        doc.queue.waiting.push_front(Command::OpenStop(Box::new(stop.clone())));
+        // The user has been asked about any edits already.
+        let open = Command::OpenStop(Box::new(stop.clone()));
+        doc.queue.waiting.push_front(Command::Discarding(open.into()));
         if index > 0 {
             doc.queue.waiting.push_front(Command::NewTab);
         }
@@ -84,7 +87,7 @@ pub fn add_to_draft(doc: &mut Document) {
     let first =
         if is_paused { present } else { last_edit.unwrap_or(0).max(status.start).min(present) };
     let mut stop = Stop::default().with_view(doc.view.stage());
-    stop.caption = caption::of(&doc.file.notes);
+    stop.caption = doc.narration();
     stop.title = Some(doc.file.name());
     stop.generations = if is_paused { Some(0) } else { None };
     stop.wait = true;

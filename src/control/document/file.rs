@@ -24,11 +24,13 @@ pub enum Holds {
     SomethingElse,
 }
 
-/// The pattern's comments as each change of its labels left them, for Undo and Redo.
+/// The pattern's comments as each change of its labels or its text left them, for Undo and Redo.
 #[derive(Default)]
 pub struct LabelVersions {
     versions: FxHashMap<usize, Vec<String>>,
     current: usize,
+    /// The last version that was typed, which further typing goes into.
+    pub typed: Option<usize>,
 }
 
 impl LabelVersions {

@@ -1,9 +1,10 @@
 //! The label tool.
 
-use emberlife_life::Rect;
+use emberlife_life::{Notes, Rect};
 
 use super::workbench::select;
 use super::*;
+use crate::control::caption;
 
 fn label(rig: &mut Rig, x: i64, y: i64, text: &str) {
     rig.keys("F7");
@@ -67,4 +68,26 @@ fn any_text_stays_text_and_on_its_cell_in_a_save_and_in_a_copy() {
         assert_eq!((on(&again, 4, 1), again.cells()), (vec![text.into()], rig.cells()), "{name}");
         assert_eq!(again.script_state.show.script.stop, None);
     }
+}
+
+#[test]
+fn undo_takes_back_typed_comments_and_labels_each_in_its_turn() {
+    let mut rig = Rig::new(Some("block"));
+    label(&mut rig, 0, -4, "first");
+    for caption in ["A", "A block"] {
+        rig.send(Command::SetCaption(caption.into()));
+    }
+    rig.keys("Ctrl+Z");
+    assert_eq!((on(&rig, 0, -4), caption::of(&rig.file.notes)), (vec!["first".into()], "".into()));
+    rig.keys("Ctrl+Z Ctrl+Y Ctrl+Y");
+    assert_eq!(caption::of(&rig.file.notes), "A block");
+
+    let mut rig = Rig::new(Some("block"));
+    let comments = vec!["[[ PASTET 5 PASTE 2o$2o! 20 20 ]]".into()];
+    rig.send(Command::SetNotes(Notes { comments, ..Notes::default() }));
+    rig.send(Command::GoTo(10));
+    assert_eq!(rig.cells().population(), 8);
+    rig.keys("Ctrl+Z");
+    rig.send(Command::GoTo(10));
+    assert_eq!(rig.cells().population(), 4);
 }

@@ -61,20 +61,51 @@ fn a_stop_that_waits_pauses_at_its_end_and_may_be_run_on_and_drawn_in() {
     let mut rig = lesson();
     rig.keys("PageUp");
     assert_eq!(rig.tour_stop().unwrap().0, 1);
-    go_to_stop(&mut rig, "A collision");
+    go_to_stop(&mut rig, "The glider");
     let stop = rig.tour_stop();
     rig.wait(9.0);
-    assert_eq!(
-        (rig.at(), rig.cells().population(), rig.tour_stop()),
-        ((Phase::Pause, 50), 0, stop)
-    );
+    assert_eq!((rig.at(), rig.cells().population(), rig.tour_stop()), ((Phase::Pause, 8), 5, stop));
     rig.keys("Enter");
-    rig.wait(1.0);
-    assert!(rig.at().1 > 55);
+    rig.wait(3.0);
+    assert!(rig.at().1 > 9);
     rig.stroke(&[(0, 0), (2, 0)]);
     rig.keys("PageUp");
     rig.choose("Discard");
-    assert_eq!(rig.file.name(), "The eater");
+    assert_eq!(rig.file.name(), "Rule 4: reproduction");
+}
+
+#[test]
+fn the_lessons_collision_plays_again_and_again() {
+    let mut rig = lesson();
+    go_to_stop(&mut rig, "A collision");
+    rig.wait(11.0);
+    assert!(rig.at().0 == Phase::Run && rig.cells().population() == 10, "{:?}", rig.at());
+}
+
+#[test]
+fn a_tour_with_an_edit_asks_before_it_becomes_tabs_and_then_keeps_its_order() {
+    let mut rig = lesson();
+    let stops = rig.clock.tour.as_ref().unwrap().tour.stops.clone();
+    rig.keys("PageDown");
+    rig.stroke(&[(2, 2)]);
+    rig.send(Command::TourToTabs);
+    rig.keys("Esc");
+    assert_eq!((rig.runner.workspace.documents().len(), rig.cells().population()), (1, 4));
+    rig.send(Command::TourToTabs);
+    rig.choose("Discard");
+    let tabs = rig.runner.workspace.documents().iter().map(|doc| Some(doc.file.name()));
+    assert_eq!(Vec::from_iter(tabs), Vec::from_iter(stops.into_iter().map(|stop| stop.title)));
+}
+
+#[test]
+fn a_tab_that_is_stepped_and_taken_back_waits_at_its_start_and_its_tour_is_saved_by_its_name() {
+    let mut rig = Rig::new(Some("glider"));
+    rig.keys("Space B");
+    rig.send(Command::Show(Dialog::Path(PathUse::Tour)));
+    rig.type_path("class");
+    rig.send(Command::Open(rig.path("class.toml")));
+    assert_eq!(rig.at(), (Phase::Enter, 0));
+    assert_eq!(rig.runner.workspace.suggested_path(PathUse::Tour), rig.path("class.toml"));
 }
 
 #[test]

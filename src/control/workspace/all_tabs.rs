@@ -5,6 +5,7 @@ use emberlife_base::error::Result;
 
 use super::Workspace;
 use crate::control::command::{Command, Dialog, Listed, Question, Unsaved};
+use crate::control::document::Document;
 use crate::control::effect::{JobKind, TourFile};
 use crate::control::shared::TourDraft;
 use crate::control::tour::Tour;
@@ -61,9 +62,16 @@ impl Workspace {
             }
             return Ok(true);
         }
+        let is_working = |doc: &Document| doc.is_behind() || !doc.is_idle();
+        if self.documents.iter().any(|doc| !draft.stops.contains_key(&doc.id) && is_working(doc)) {
+            return Ok(false);
+        }
+        // A tab that is at rest without having answered has failed or been cancelled, and has said so.
         let tabs = Vec::from_iter(self.documents.iter().map(|doc| doc.id));
-        let is_whole = |draft: &mut TourDraft| tabs.iter().all(|id| draft.stops.contains_key(id));
-        let Some(mut draft) = self.shared.tour_draft.take_if(is_whole) else { return Ok(false) };
+        let is_whole = |draft: &TourDraft| tabs.iter().all(|id| draft.stops.contains_key(id));
+        let Some(mut draft) = self.shared.tour_draft.take().filter(is_whole) else {
+            return Ok(false);
+        };
         let mut stops = Vec::new();
         let mut saves = Vec::new();
         for (id, tab) in tabs.iter().filter_map(|id| draft.stops.remove_entry(id)) {

@@ -305,6 +305,7 @@ impl Workspace {
     /// What a dialog proposes as the path.
     pub fn suggested_path(&self, what: PathUse) -> PathBuf {
         let fresh = || self.front().file.suggested_path(what, &self.shared.places.working);
-        self.shared.refused.clone().unwrap_or_else(fresh)
+        let tour = self.shared.tour_file.as_ref().filter(|_| what == PathUse::Tour);
+        self.shared.refused.as_ref().or(tour).cloned().unwrap_or_else(fresh)
     }
 }

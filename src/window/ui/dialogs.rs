@@ -170,9 +170,14 @@ impl Dialogs {
                 buttons(ui, panel, answers);
             }
             // A field cannot take the keyboard while egui lays a new dialog out unseen, or while
-            // the system's dialog stands in for it.
+            // the system's dialog stands in for it. The click that opened the dialog would take the
+            // keyboard away again.
+            let is_clicking = ui.input(|input| input.pointer.any_click());
+            if is_clicking {
+                ui.ctx().request_repaint();
+            }
             let uses_system_dialog = matches!(dialog, Dialog::Path(_)) && !*types_paths;
-            if !ui.is_sizing_pass() && !uses_system_dialog {
+            if !ui.is_sizing_pass() && !uses_system_dialog && !is_clicking {
                 self.needs_focus = false;
             }
         });

@@ -29,7 +29,7 @@ pub fn words(doc: &Document) -> String {
             "A dot shows the state that a cell will turn to. Point at one for its name.".into()
         }
         None => {
-            "Numbers count live neighbours. A ring is born, a cross dies. Point to see why.".into()
+            "Numbers count live neighbours. Rings mark births, and crosses deaths. Point to see why.".into()
         }
     }
 }

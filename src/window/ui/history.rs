@@ -80,7 +80,7 @@ impl HistoryPanel {
                 Timeline::TOO_LARGE.into()
             } else {
                 format!(
-                    "Being able to go back takes {} of {}.",
+                    "The past takes up {} of {}.",
                     byte_size(status.checkpoint_bytes),
                     byte_size(Timeline::DEFAULT_BUDGET)
                 )

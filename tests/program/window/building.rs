@@ -86,17 +86,19 @@ fn a_four_snark_loop_of_a_chosen_period_is_built_labelled_and_posted() {
         wait_for("the part to be placed", || fit(&desktop).is_none().then_some(()));
     }
     desktop.keys("Escape Escape F7");
-    desktop.xdo("mousemove 640 200 click 1");
-    desktop.wait_to_show("Apply");
-    desktop.still();
-    desktop.answer("Loop");
-    wait_for("the dialog to close", || (!desktop.shows("Apply")).then_some(()));
+    for (y, text) in [(200, "Loop"), (120, "Snarks")] {
+        desktop.xdo(&format!("mousemove 640 {y} click 1"));
+        desktop.wait_to_show("Apply");
+        desktop.still();
+        desktop.answer(text);
+        wait_for("the dialog to close", || (!desktop.shows("Apply")).then_some(()));
+    }
     desktop.xdo("mousemove 640 230 mousedown 1 mousemove 640 300 mouseup 1");
     desktop.still();
     desktop.keys("ctrl+shift+c");
     let posted =
         wait_for("the copy", || Some(desktop.clipboard()).filter(|it| it.contains("ARROW")));
-    assert!(posted.contains("LABEL") && posted.contains("\"Loop\""), "{posted}");
+    assert!(posted.contains("\"Snarks\"") && posted.contains("\"Loop\""), "{posted}");
     desktop.rig.write("posted.rle", posted);
     let identity = desktop.rig.json("identify posted.rle");
     assert_eq!((&identity["kind"], &identity["period"]), (&"oscillator".into(), &PERIOD.into()));
