@@ -22,7 +22,7 @@ test("a link opens the lesson, which goes both ways to its end", async (t) => {
     await checkLayout(tab, `lesson-${stop}`);
     assert.deepEqual(await tab.control("Next"), next);
     await tab.tap("Next");
-    await tab.says(new RegExp(`${stop + 1}/15`), "main");
+    await tab.says(new RegExp(`${stop + 1}/15`), "#outline");
   }
   await tab.shoot("lesson-15");
   await tab.tap("Back a stop");
@@ -40,13 +40,13 @@ test("Explain keeps to the cell that was tapped", async (t) => {
     [160, /2 live neighbours\. That suits it/],
   ]) {
     await tab.page.touchscreen.tap(x, row);
-    await tab.says(words, "main");
+    await tab.says(words, "#outline");
     const now = await tab.extent(isWhite, [0, 60, 320, 340]);
     assert.ok(Math.abs((now.top + now.bottom) / 2 - row) < 2, JSON.stringify(now));
   }
   await tab.page.touchscreen.tap(144, row);
   await tab.tap("One step");
-  await tab.says(/empty cell has 3 live neighbours/, "main");
+  await tab.says(/empty cell has 3 live neighbours/, "#outline");
 });
 
 test("a new world can be drawn in, sped up and undone by finger", async (t) => {

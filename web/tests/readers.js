@@ -66,10 +66,10 @@ test("a screen reader follows the keyboard through a menu, and out of the canvas
 });
 
 /** Opens a pattern. The tab gains `find`, which gives the element with a role and a name. */
-async function reader(t, fragment) {
+async function reader(t, fragment, title) {
   const tab = await Tab.open(t, browser, site);
-  await tab.go(fragment);
-  await tab.control("Run");
+  await tab.go(fragment, title);
+  await tab.control("One step");
   tab.find = (role, name) => tab.page.getByRole(role, { name, exact: true });
   return tab;
 }
@@ -157,7 +157,7 @@ test("Info and Identify are read out, and can be read again", async (t) => {
 });
 
 test("each caption of a lesson is read out", async (t) => {
-  const tab = await reader(t, "tour=lesson");
+  const tab = await reader(t, "tour=lesson", /^The Game of Life/);
   await tab.says(/\w/, "#news");
   const news = () => tab.page.locator("#news").textContent();
   const first = await news();

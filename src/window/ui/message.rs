@@ -108,7 +108,11 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, line: MessageLine) {
         |ui| {
             // An explanation that wraps has its room from the start, so it never covers its own cell.
             let explains_to_finger = line == MessageLine::ForFingers && panel.doc.view.explain;
-            ui.set_min_height(if explains_to_finger { 36.0 } else { 18.0 });
+            // A lesson keeps that room at every stop, so that its buttons stay under the finger.
+            let is_lesson = panel.doc.clock.tour.as_ref().is_some_and(|it| it.tour.is_lesson());
+            let has_two_lines =
+                explains_to_finger || (line == MessageLine::ForFingers && is_lesson);
+            ui.set_min_height(if has_two_lines { 36.0 } else { 18.0 });
             if let Some((label, share)) = panel.workspace.progress() {
                 panel.wire(ui.button("Cancel"), "Stop here", Command::Cancel);
                 ui.allocate_ui_with_layout(
