@@ -141,6 +141,8 @@ pub enum Command {
     Hover(Option<Pixel>),
     /// Keeps Explain on a cell that a finger has tapped.
     PointAt(Point),
+    /// Zooms in on the most crowded place in view, if Explain could not be read from here.
+    LookClosely,
     Fit,
     FitSelection,
     LookAt(Point),

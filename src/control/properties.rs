@@ -78,6 +78,7 @@ impl Command {
             NextPalette | SetPalette(_) | Scale(_) => row(Never, Nothing),
             Arrow { select: false, .. } => row(ForItsTurn, Nothing).repeating().for_watching(),
             Fit => row(ForItsTurn, Nothing).for_watching(),
+            LookClosely => row(ForItsTurn, Nothing),
             FitSelection | LookAt(_) => row(ForItsTurn, Nothing),
 
             // Drawing and selecting

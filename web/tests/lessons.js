@@ -49,6 +49,18 @@ test("Explain keeps to the cell that was tapped", async (t) => {
   await tab.says(/empty cell has 3 live neighbours/, "#outline");
 });
 
+test("on its side, a phone's explanation leaves the tapped cell clear", async (t) => {
+  const tab = await openOnPhone(t, browser, site, "tour=lesson", [640, 300]);
+  await tab.tap("Next");
+  await tab.says(/2\/15/, "#outline");
+  const { top, bottom } = await tab.extent(isWhite, [200, 50, 90, 100]);
+  await tab.page.touchscreen.tap(230, 110);
+  await tab.says(/This empty cell/, "#outline");
+  await tab.shoot("explain-on-its-side");
+  const now = await tab.extent(isWhite, [200, 50, 90, 100]);
+  assert.ok(Math.abs(now.top - top) < 3 && Math.abs(now.bottom - bottom) < 3, JSON.stringify(now));
+});
+
 test("a new world can be drawn in, sped up and undone by finger", async (t) => {
   const tab = await phone(t, "");
   await tab.tap("Explain");

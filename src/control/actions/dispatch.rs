@@ -166,7 +166,8 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
             doc.editor.arrow(&mut doc.view, grid, Point::new(dx, dy), select)
         }
         Hover(pointer) => doc.editor.hover(&mut doc.view, pointer),
-        PointAt(cell) => doc.view.pointed_at = Some(cell),
+        PointAt(cell) => looking::point_at(&mut doc.view, cell),
+        LookClosely => looking::look_closely(doc),
         Fit => looking::fit(doc),
         FitSelection => looking::fit_selection(&mut doc.view, doc.editor.selection_in(grid)?),
         LookAt(cell) => looking::look_at(&mut doc.view, &mut doc.editor, &status.spec.grid, cell)?,

@@ -17,9 +17,12 @@ use emberlife_engine::{Ages, Glance};
 use emberlife_life::{Grid, Point, Rect, Viewpoint};
 
 use crate::control::document::{
-    Document, Editor, Figures, FrameSamples, Minimap, Phase, Pixels, Survey, View, WorldSlot,
+    Document, EXPLAIN_ZOOM, Editor, Figures, FrameSamples, Minimap, Phase, Pixels, Survey, View,
+    WorldSlot,
 };
 use crate::control::shared::SharedState;
+use crate::history::Timeline;
+use crate::render::Camera;
 
 /// How often the middle of a long jump is looked at, and a running world surveyed. Each takes the
 /// adapter from it.
@@ -45,6 +48,41 @@ pub fn fit(doc: &mut Document) {
         },
         |doc, _, boxes| doc.view.fit_next(&boxes),
     );
+}
+
+/// The view of a cell from which Explain is easily read.
+fn close_to(view: &View, cell: Point) -> Viewpoint {
+    let zoom = (2.0 * EXPLAIN_ZOOM * view.density).min(Camera::MAX_ZOOM);
+    Viewpoint { centre: cell, fraction: [0.5; 2], zoom }
+}
+
+/// Chooses the cell that Explain speaks of, and goes in to it if the view is too distant for that.
+pub fn point_at(view: &mut View, cell: Point) {
+    view.pointed_at = Some(cell);
+    if view.camera.at.zoom < EXPLAIN_ZOOM {
+        view.jump_to(close_to(view, cell));
+    }
+}
+
+pub fn look_closely(doc: &mut Document) {
+    /// The cells are counted in blocks of side 2^`LEVEL`, up to `REACH` from the view's middle.
+    const LEVEL: u32 = 2;
+    const REACH: i64 = 256;
+    let Viewpoint { centre, zoom, .. } = doc.view.camera.at;
+    if zoom >= close_to(&doc.view, centre).zoom {
+        return;
+    }
+    let near = Rect::spanning(centre, centre).grown(REACH);
+    let read = async move |timeline: &mut Timeline| timeline.universe().cells_in(near).await;
+    doc.lend(read, move |doc, _, cells| {
+        let blocks = cells.flattened(doc.view.camera.visible()).masses(LEVEL).into_iter();
+        let fullest = blocks.max_by_key(|&(block, mass)| (mass, block.y, block.x));
+        let half = 1 << (LEVEL - 1);
+        let middle = |(block, _): (Point, _)| {
+            Point::new(block.x << LEVEL, block.y << LEVEL).offset(half, half)
+        };
+        doc.view.jump_to(close_to(&doc.view, fullest.map_or(centre, middle)));
+    });
 }
 
 pub fn fit_selection(view: &mut View, selection: Rect) {

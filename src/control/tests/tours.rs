@@ -190,6 +190,24 @@ fn quit_asks_once_for_all_the_tabs_and_never_about_a_soup_that_the_viewer_made()
 }
 
 #[test]
+fn explain_goes_in_to_the_busiest_cells_or_to_the_one_that_is_tapped() {
+    let mut rig = Rig::new(Some("r-pentomino"));
+    rig.send(Command::GoTo(87));
+    rig.keys("F [ [ [ W");
+    rig.wait(1.0);
+    let far = rig.view.camera.at;
+    rig.send(Command::LookClosely);
+    let middle = Rect::spanning(rig.view.camera.at.centre, rig.view.camera.at.centre).grown(3);
+    assert!(
+        rig.view.camera.at.zoom >= EXPLAIN_ZOOM && rig.cells().cropped(middle).population() > 7
+    );
+    rig.send(Command::Look(far));
+    rig.send(Command::PointAt(Point::new(-9, 4)));
+    rig.wait(0.1);
+    assert!(rig.samples.verdicts.iter().any(|verdict| verdict.cell == Point::new(-9, 4)));
+}
+
+#[test]
 fn a_notice_goes_once_the_user_has_moved_on() {
     let mut rig = Rig::new(Some("block"));
     for (refused, remedy) in [("B", "Space"), ("Del", "Ctrl+A")] {

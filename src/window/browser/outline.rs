@@ -183,7 +183,9 @@ fn notice(workspace: &Workspace) -> String {
     let doc = workspace.front();
     match &workspace.shared.notice {
         Some(notice) => notice.sentence(),
-        None if doc.view.explain && doc.clock.phase != Phase::Run => explanation::words(doc),
+        None if doc.view.explain && doc.clock.phase != Phase::Run => {
+            explanation::words(doc, "Press E and the arrows")
+        }
         None => String::new(),
     }
 }

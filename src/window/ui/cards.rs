@@ -46,8 +46,15 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message_line: M
         card("minimap", Align2::RIGHT_TOP, 3, &|ui, panel| minimap::show(ui, panel, map));
     }
     if message_line != MessageLine::Hidden {
-        card("message", Align2::CENTER_TOP, 5, &|ui, panel| {
-            ui.set_width((area.width() - 48.0).clamp(80.0, 520.0));
+        // A tapped cell's explanation stands on the other side of the view, where it leaves the cell clear.
+        let tapped = doc.view.pointed_at.filter(|_| doc.view.explain && area.width() > PHONE);
+        let (pivot, width) = match tapped.map(|cell| doc.view.camera.pixel_of(cell).x) {
+            Some(x) if x < doc.view.camera.middle().x => (Align2::RIGHT_TOP, 0.36 * area.width()),
+            Some(_) => (Align2::LEFT_TOP, 0.36 * area.width()),
+            None => (Align2::CENTER_TOP, area.width() - 48.0),
+        };
+        card("message", pivot, 5, &|ui, panel| {
+            ui.set_width(width.clamp(80.0, 520.0));
             message::show(ui, panel, message_line);
         });
     }

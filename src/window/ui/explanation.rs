@@ -17,8 +17,9 @@ pub fn pointed(doc: &Document) -> Option<&Verdict> {
     doc.samples.verdicts.iter().find(|verdict| verdict.cell == cell)
 }
 
-/// What to say about the cell that is pointed at, or else about the view.
-pub fn words(doc: &Document) -> String {
+/// What to say about the cell that is pointed at, or else about the view. `point` is the verb for
+/// choosing a cell.
+pub fn words(doc: &Document, point: &str) -> String {
     let rule = &doc.status().spec.rule;
     match pointed(doc) {
         _ if doc.view.camera.at.zoom < EXPLAIN_ZOOM => {
@@ -26,10 +27,12 @@ pub fn words(doc: &Document) -> String {
         }
         Some(verdict) => verdict.reason(rule),
         None if matches!(rule.method(), Method::Lookup(_)) => {
-            "A dot shows the state that a cell will turn to. Point at one for its name.".into()
+            format!("A dot shows the state that a cell will turn to. {point} to see its name.")
         }
         None => {
-            "Numbers count live neighbours. Rings mark births, and crosses deaths. Point to see why.".into()
+            format!(
+                "Numbers count live neighbours. Rings mark births, and crosses deaths. {point} to see why."
+            )
         }
     }
 }
@@ -38,6 +41,9 @@ pub fn words(doc: &Document) -> String {
 /// that is pointed at.
 pub fn show(overlay: &Overlay, panel: &PanelContext) {
     let doc = panel.doc;
+    if doc.view.camera.at.zoom < EXPLAIN_ZOOM {
+        return;
+    }
     let theme = panel.theme;
     let side = overlay.side();
     let painter = &overlay.painter;

@@ -3,7 +3,7 @@
 use egui::{Color32, Pos2, Shape, Stroke, Vec2};
 use emberlife_analysis::lanes::{Fit, Lane};
 use emberlife_base::wording::grouped;
-use emberlife_life::Point;
+use emberlife_life::{Cells, Point};
 
 use super::overlay::Overlay;
 use super::panel::PanelContext;
@@ -71,7 +71,10 @@ pub fn paint(overlay: &Overlay, panel: &PanelContext) {
             }
         }
         if let Some((input, outputs)) = floating.and_then(|floating| floating.signals()) {
-            let outputs = outputs.iter().map(|cells| (cells, theme.good));
+            // A Herschel's own first glider starts on top of it, and would hide its shape.
+            let is_clear =
+                |cells: &&Cells| input.bounds().is_none_or(|it| cells.cropped(it).is_empty());
+            let outputs = outputs.iter().filter(is_clear).map(|cells| (cells, theme.good));
             for (cells, ink) in outputs.chain([(&input, theme.accent)]) {
                 for (cell, _) in cells.iter() {
                     overlay.cell(cell, ink.gamma_multiply(0.55), Stroke::NONE);

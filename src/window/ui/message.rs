@@ -30,7 +30,7 @@ fn mouse_hint(panel: &PanelContext) -> String {
         _ if editor.floating.is_some() => {
             "Click or press Enter to place it where it is. A drag or the arrows move it."
         }
-        _ if doc.view.explain => return explanation::words(doc),
+        _ if doc.view.explain => return explanation::words(doc, "Point"),
         _ if editor.cursor.is_some() => {
             "Arrows move the cursor, Space draws or erases, Shift+arrows select, and E puts it \
              away."
@@ -76,7 +76,7 @@ fn touch_hint(panel: &PanelContext) -> String {
         _ if doc.editor.floating.is_some() && !doc.editor.is_moving() => {
             "Tap or drag to move it, then press Place."
         }
-        _ if doc.view.explain => return explanation::words(doc),
+        _ if doc.view.explain => return explanation::words(doc, "Tap"),
         _ if doc.pans_from(doc.view.camera.at.centre) => "Drag to look around, and pinch to zoom.",
         Tool::Label => "Tap for a label, and drag for an arrow.",
         Tool::Pick => "Tap a cell to draw in its state.",

@@ -7,7 +7,7 @@ use emberlife_base::wording::printable;
 use super::help;
 use super::panel::PanelContext;
 use super::scrolling;
-use crate::control::{Command, EXPLAIN_ZOOM, LESSON, Phase, TourChoice, clauses};
+use crate::control::{Command, LESSON, Phase, TourChoice, clauses};
 use crate::files::recipe::Recipe;
 
 /// The buttons, and after them a `title` if there is one.
@@ -19,12 +19,11 @@ fn buttons(ui: &mut Ui, panel: &mut PanelContext, title: Option<Label>) {
         let explain = ui.add(egui::Button::new("Explain").selected(view.explain));
         if explain.clicked() && !view.explain {
             // Explain's numbers can be read only in a world that is close and at rest. So Play,
-            // which toggles, pauses the world, and the view zooms in unless it is close enough.
+            // which toggles, pauses the world.
             if panel.doc.clock.phase == Phase::Run {
                 panel.send(Command::Play);
             }
-            let readable = 2.0 * EXPLAIN_ZOOM * view.density;
-            panel.send(Command::Zoom((readable / view.camera.at.zoom).max(1.0)));
+            panel.send(Command::LookClosely);
         }
         panel.wire(explain, "Show what each cell will do, and why", Command::Explain);
         let own = ui.button("Start your own");
