@@ -78,8 +78,7 @@ impl Command {
             NextPalette | SetPalette(_) | Scale(_) => row(Never, Nothing),
             Arrow { select: false, .. } => row(ForItsTurn, Nothing).repeating().for_watching(),
             Fit => row(ForItsTurn, Nothing).for_watching(),
-            LookClosely => row(ForItsTurn, Nothing),
-            FitSelection | LookAt(_) => row(ForItsTurn, Nothing),
+            FitSelection | LookAt(_) | LookClosely => row(ForItsTurn, Nothing),
 
             // Drawing and selecting
             SetTool(_) | SetState(_) | NextState(_) => row(ForItsTurn, Nothing),

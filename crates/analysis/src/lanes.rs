@@ -99,6 +99,7 @@ pub struct Fit {
     pub arrival: u64,
     /// The phase that the part is in, and its period. For a still part these are the ship's.
     pub phase: (u64, u64),
+    /// Whether the part is a still life.
     pub is_still: bool,
     /// The period of the loop that it closes, by sending the ship onto a lane that it came along.
     pub loop_period: Option<u64>,
@@ -212,6 +213,7 @@ impl Fitter {
         Ok(fitter)
     }
 
+    /// The cells without the ships that the part takes.
     fn without_ships(&self, cells: &Shape) -> Shape {
         let others = clusters(cells).filter(|it| self.places_for(it, 0).next().is_none());
         others.flat_map(|cluster| cluster.to_vec()).collect()

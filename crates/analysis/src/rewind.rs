@@ -54,11 +54,14 @@ impl Cycle {
         // Going back is going forwards to the same phase, and then undoing the move of whole
         // periods.
         let laps = generations.div_ceil(self.period);
-        let back = |step: i64| i64::try_from(-i128::from(laps) * i128::from(step)).ok();
-        let is_near = |cells: &i64| cells.unsigned_abs() <= COORDINATE_LIMIT as u64;
-        let moves = back(self.shift.x).filter(is_near).zip(back(self.shift.y).filter(is_near));
-        let (dx, dy) =
-            moves.ok_or_else(|| Error::invalid("it would start beyond the plane's edge"))?;
+        let back = |step: i64| {
+            let cells = -i128::from(laps) * i128::from(step);
+            if cells.abs() > i128::from(COORDINATE_LIMIT) {
+                return Err(Error::invalid("it would start beyond the plane's edge"));
+            }
+            Ok(cells as i64)
+        };
+        let (dx, dy) = (back(self.shift.x)?, back(self.shift.y)?);
         let mut universe = Universe::of(runtime, &self.pattern).block()?;
         universe.advance((self.period - generations % self.period) % self.period)?;
         Ok(universe.pattern()?.cells.moved(dx, dy))

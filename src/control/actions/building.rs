@@ -70,10 +70,10 @@ pub fn find_next(doc: &mut Document) -> Result<()> {
         let world = timeline.universe().to_pattern().await?;
         in_background(move || {
             // The marks of History are no part of a copy, and do not spoil one.
-            let unmarked =
-                |pattern: &Pattern| pattern.unmarked().map_or_else(|| pattern.clone(), |it| it.0);
-            let live = unmarked(&world);
-            let part = unmarked(&Pattern { cells: own, ..world.cleared() });
+            let unmarked = world.unmarked();
+            let live = unmarked.as_ref().map_or(&world, |(live, _)| live);
+            let selected = Pattern { cells: own, ..world.cleared() };
+            let part = selected.unmarked().map_or(selected, |(live, _)| live);
             let turned = true;
             let mut copies = live.matches(&part, HALO, turned)?;
             if copies.is_empty() {

@@ -309,7 +309,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         Recover(false) => shared.requests.push((doc.id, Request::DeleteOrphans)),
         Discarding(next) => execute(doc, shared, *next)?,
 
-        Show(Dialog::Caption) if doc.clock.tour.as_ref().is_some_and(|it| it.tour.is_lesson()) => {
+        Show(Dialog::Caption) if doc.clock.lesson().is_some() => {
             shared.tell("To change a caption, first choose World > Open the tour's stops as tabs.")
         }
         Show(dialog) => {

@@ -28,8 +28,7 @@ fn show(doc: &mut Document, comments: Vec<String>) {
 
 /// Makes the comments a new version, as a part of the last step for undo.
 fn add_version(doc: &mut Document, comments: Vec<String>) {
-    let version = doc.file.label_versions.add(&doc.file.notes.comments);
-    doc.world.change(|timeline| timeline.note_labels(version));
+    scripts::begin_version(doc);
     show(doc, comments);
 }
 

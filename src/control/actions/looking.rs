@@ -64,6 +64,7 @@ pub fn point_at(view: &mut View, cell: Point) {
     }
 }
 
+/// Goes in to the most crowded place in view, unless Explain is easily read already.
 pub fn look_closely(doc: &mut Document) {
     /// The cells are counted in blocks of side 2^`LEVEL`, up to `REACH` from the view's middle.
     const LEVEL: u32 = 2;

@@ -65,12 +65,18 @@ pub fn toggle(doc: &mut Document, shared: &mut SharedState) {
     reread(doc, shared);
 }
 
+/// Keeps the present comments for Undo, and returns the number of the version that follows them.
+pub(super) fn begin_version(doc: &mut Document) -> usize {
+    let version = doc.file.label_versions.add(&doc.file.notes.comments);
+    doc.world.change(|timeline| timeline.note_labels(version));
+    version
+}
+
 /// Starts a step for undo before the comments are typed in. A run of typing is one step.
 fn begin_typing(doc: &mut Document) {
     if doc.file.label_versions.typed != Some(doc.status().labels) {
         doc.world.change(Timeline::begin_step);
-        let version = doc.file.label_versions.add(&doc.file.notes.comments);
-        doc.world.change(|timeline| timeline.note_labels(version));
+        let version = begin_version(doc);
         doc.file.label_versions.typed = Some(version);
     }
 }

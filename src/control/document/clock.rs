@@ -59,6 +59,11 @@ impl Clock {
         self.tour.as_ref().is_some_and(|touring| !touring.stop().waits())
     }
 
+    /// The tour that is under way, if it is one to be read or taught from.
+    pub fn lesson(&self) -> Option<&Touring> {
+        self.tour.as_ref().filter(|touring| touring.tour.is_lesson())
+    }
+
     /// Ends a tour that would move on by itself and take the user's work with it. At a stop that
     /// waits, the user may edit and then go on.
     pub fn interrupt_tour(&mut self) {

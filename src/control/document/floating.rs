@@ -106,7 +106,9 @@ impl Floating {
 
     /// Puts it under the pointer, in a view with so many pixels a cell.
     pub fn point_at(&mut self, cell: Point, zoom: f64) {
-        self.snapping.iter_mut().for_each(|snapping| snapping.zoom = zoom);
+        if let Some(snapping) = &mut self.snapping {
+            snapping.zoom = zoom;
+        }
         self.move_to(cell);
     }
 

@@ -304,8 +304,14 @@ impl Workspace {
 
     /// What a dialog proposes as the path.
     pub fn suggested_path(&self, what: PathUse) -> PathBuf {
-        let fresh = || self.front().file.suggested_path(what, &self.shared.places.working);
-        let tour = self.shared.tour_file.as_ref().filter(|_| what == PathUse::Tour);
-        self.shared.refused.as_ref().or(tour).cloned().unwrap_or_else(fresh)
+        if let Some(refused) = &self.shared.refused {
+            return refused.clone();
+        }
+        if what == PathUse::Tour
+            && let Some(tour) = &self.shared.tour_file
+        {
+            return tour.clone();
+        }
+        self.front().file.suggested_path(what, &self.shared.places.working)
     }
 }

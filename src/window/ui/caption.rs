@@ -73,7 +73,7 @@ fn bar(ui: &mut Ui, name: &str, frame: Frame, contents: impl FnOnce(&mut Ui)) {
 /// they keep their places from stop to stop.
 pub fn under_world(ui: &mut Ui, panel: &mut PanelContext) {
     let text = panel.doc.narration();
-    let lesson = panel.doc.clock.tour.as_ref().filter(|touring| touring.tour.is_lesson());
+    let lesson = panel.doc.clock.lesson();
     if text.is_empty() && lesson.is_none() {
         return;
     }

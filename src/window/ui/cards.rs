@@ -47,11 +47,15 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message_line: M
     }
     if message_line != MessageLine::Hidden {
         // A tapped cell's explanation stands on the other side of the view, where it leaves the cell clear.
-        let tapped = doc.view.pointed_at.filter(|_| doc.view.explain && area.width() > PHONE);
-        let (pivot, width) = match tapped.map(|cell| doc.view.camera.pixel_of(cell).x) {
-            Some(x) if x < doc.view.camera.middle().x => (Align2::RIGHT_TOP, 0.36 * area.width()),
-            Some(_) => (Align2::LEFT_TOP, 0.36 * area.width()),
-            None => (Align2::CENTER_TOP, area.width() - 48.0),
+        let (pivot, width) = if doc.view.explain
+            && area.width() > PHONE
+            && let Some(tapped) = doc.view.pointed_at
+        {
+            let is_on_the_left = doc.view.camera.pixel_of(tapped).x < doc.view.camera.middle().x;
+            let pivot = if is_on_the_left { Align2::RIGHT_TOP } else { Align2::LEFT_TOP };
+            (pivot, 0.36 * area.width())
+        } else {
+            (Align2::CENTER_TOP, area.width() - 48.0)
         };
         card("message", pivot, 5, &|ui, panel| {
             ui.set_width(width.clamp(80.0, 520.0));

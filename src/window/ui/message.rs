@@ -109,7 +109,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, line: MessageLine) {
             // An explanation that wraps has its room from the start, so it never covers its own cell.
             let explains_to_finger = line == MessageLine::ForFingers && panel.doc.view.explain;
             // A lesson keeps that room at every stop, so that its buttons stay under the finger.
-            let is_lesson = panel.doc.clock.tour.as_ref().is_some_and(|it| it.tour.is_lesson());
+            let is_lesson = panel.doc.clock.lesson().is_some();
             let has_two_lines =
                 explains_to_finger || (line == MessageLine::ForFingers && is_lesson);
             ui.set_min_height(if has_two_lines { 36.0 } else { 18.0 });

@@ -118,8 +118,8 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels, menu_bar: &
         };
     let framed_tools = |ui: &mut Ui, panel: &mut PanelContext| {
         // A frame cannot wrap, so its room is asked for first.
-        let bare = tools.len() as f32 * (theme.control().x + 2.0) - 2.0;
-        let room = if width >= ALL_LABELS_FROM { 300.0 } else { bare };
+        let icons_alone = tools.len() as f32 * (theme.control().x + 2.0) - 2.0;
+        let room = if width >= ALL_LABELS_FROM { 300.0 } else { icons_alone };
         ui.allocate_ui(vec2(room, theme.control().y), |ui| {
             let well = Frame::new().fill(theme.well).corner_radius(5);
             well.show(ui, |ui| ui.horizontal(|ui| group(ui, panel, tools, ALL_LABELS_FROM)));

@@ -98,7 +98,8 @@ fn a_four_snark_loop_of_a_chosen_period_is_built_labelled_and_posted() {
     desktop.keys("ctrl+shift+c");
     let posted =
         wait_for("the copy", || Some(desktop.clipboard()).filter(|it| it.contains("ARROW")));
-    assert!(posted.contains("\"Snarks\"") && posted.contains("\"Loop\""), "{posted}");
+    assert!(posted.contains("\"Snarks\""), "{posted}");
+    assert!(posted.contains("LABEL") && posted.contains("\"Loop\""), "{posted}");
     desktop.rig.write("posted.rle", posted);
     let identity = desktop.rig.json("identify posted.rle");
     assert_eq!((&identity["kind"], &identity["period"]), (&"oscillator".into(), &PERIOD.into()));
